@@ -114,8 +114,8 @@ static WhyPathState state_of_wait(WhyAwaited awaits)
 }
 
 /* Adds a range of which the share `off_cpu` was spent waiting, or -1 to go by the blocking call. */
-static bool add_piece(Filler *filler, const Stretch *stretch, WhyNodeId node, WhyRange range,
-                      double off_cpu)
+static inline bool add_piece(Filler *filler, const Stretch *stretch, WhyNodeId node, WhyRange range,
+                             double off_cpu)
 {
     WhyTree *tree = filler->stacks.tree;
     if (node == WHY_NONE)
@@ -125,12 +125,12 @@ static bool add_piece(Filler *filler, const Stretch *stretch, WhyNodeId node, Wh
     const bool is_all = off_cpu >= 1 || (off_cpu < 0 && awaits != WHY_AWAITS_NOTHING);
     const WhyTime waited =
         is_all ? length : MIN((WhyTime)(MAX(off_cpu, 0) * (double)length + 0.5), length);
-    const WhyPiece ran = {range, stretch->interval->track, stretch->segment, off_cpu >= 0,
-                          WHY_AWAITS_NOTHING};
-    WhyPiece blocked = ran;
-    blocked.awaits = awaits;
-    return why_tree_add_time(tree, node, WHY_PATH_RUNNING, length - waited, ran) &&
-           why_tree_add_time(tree, node, state_of_wait(awaits), waited, blocked);
+    WhyPiece piece = {range, stretch->interval->track, stretch->segment, off_cpu >= 0,
+                      WHY_AWAITS_NOTHING};
+    if (!why_tree_add_time(tree, node, WHY_PATH_RUNNING, length - waited, &piece))
+        return false;
+    piece.awaits = awaits;
+    return waited == 0 || why_tree_add_time(tree, node, state_of_wait(awaits), waited, &piece);
 }
 
 static WhyAwaited find_awaited(const WhyCapture *capture, const WhyInterval *interval,
@@ -167,7 +167,7 @@ static bool add_as_stated(Filler *filler, const Stretch *stretch, WhyNodeId id, 
                              is_unexplained && piece.awaits != WHY_AWAITS_NOTHING
                                  ? state_of_wait(piece.awaits)
                                  : interval->state,
-                             range.end - range.start, piece);
+                             range.end - range.start, &piece);
 }
 
 /* A profiler that names its event, as perf does, samples a thread only while it runs. */
@@ -199,9 +199,9 @@ static bool add_sampled(Filler *filler, const Stretch *stretch, const WhySamples
     if (!runs && stretch->interval->state != WHY_PATH_UNKNOWN && (is_idle || !shows_work))
         return add_as_stated(filler, stretch, stretch->node, range);
     if (is_idle && !shows_work)
-        return why_tree_add_time(
-            tree, stretch->node, WHY_PATH_BLOCKED, range.end - range.start,
-            (WhyPiece){range, stretch->interval->track, stretch->segment, true, WHY_AWAITS_EVENTS});
+        return why_tree_add_time(tree, stretch->node, WHY_PATH_BLOCKED, range.end - range.start,
+                                 &(WhyPiece){range, stretch->interval->track, stretch->segment,
+                                             true, WHY_AWAITS_EVENTS});
     /* A sample has the CPU use of the time before it. */
     const bool has_next = sample->weight > 0 && sample + 1 < samples->at + samples->len;
     const float cpu = has_next ? sample[1].cpu : sample->cpu;

@@ -8,10 +8,12 @@
  */
 #define MAX_STEPS 512
 
-static WhyStep step_of_label(const WhyCapture *capture, WhyLabelId id, WhyNodeKind kind)
+static WhyNodeId add_label(WhyTree *tree, WhyNodeId parent, WhyLabelId id, WhyNodeKind kind)
 {
-    const WhyLabel *label = &capture->labels.at[id];
-    return (WhyStep){why_node_name_of_label(capture, label), kind, label->code, NULL};
+    const WhyLabel *label = &tree->capture->labels.at[id];
+    return why_tree_add_step(
+        tree, parent,
+        &(WhyStep){why_node_name_of_label(tree->capture, label), kind, label->code, NULL});
 }
 
 static WhyNodeId add_root(WhyTree *tree, WhyTrackId track, WhyTaskId task)
@@ -19,11 +21,12 @@ static WhyNodeId add_root(WhyTree *tree, WhyTrackId track, WhyTaskId task)
     const WhyCapture *capture = tree->capture;
     /* Which worker takes a task is chance, so the task is the root. */
     if (task != WHY_NONE)
-        return why_tree_add_step(
-            tree, WHY_NONE, step_of_label(capture, why_task(capture, task)->label, WHY_NODE_TASK));
-    const WhyStep step = {.name = {capture->tracks.at[track].name, WHY_NONE},
-                          .kind = WHY_NODE_TRACK};
-    return why_tree_add_step(tree, WHY_NONE, step);
+        return add_label(tree, WHY_NONE, why_task(capture, task)->label, WHY_NODE_TASK);
+    const WhyNodeName name = {capture->tracks.at[track].name, WHY_NONE};
+    /* Most paths stay on their first thread. */
+    if (tree->nodes.len > 0 && why_node_name_equal(tree->nodes.at[0].name, name))
+        return 0;
+    return why_tree_add_step(tree, WHY_NONE, &(WhyStep){name, .kind = WHY_NODE_TRACK});
 }
 
 WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, WhyTaskId task,
@@ -48,8 +51,7 @@ WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, Why
     }
     while (node != WHY_NONE && stacks->pending.len > 0) {
         slice = stacks->pending.at[--stacks->pending.len];
-        node = why_tree_add_step(stacks->tree, node,
-                                 step_of_label(capture, slices->label[slice], WHY_NODE_SLICE));
+        node = add_label(stacks->tree, node, slices->label[slice], WHY_NODE_SLICE);
         /* Only callers are remembered: most slices call nothing, and are met once. */
         if (stacks->pending.len > 0 &&
             !why_map_set(stacks->memory, &stacks->node_of_slice, why_pair(root, slice), node))
@@ -58,11 +60,13 @@ WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, Why
     return node;
 }
 
-static WhyStep step_of_function(const WhyCapture *capture, WhyStackId stack)
+static WhyNodeId add_function(WhyTree *tree, WhyNodeId parent, WhyStackId stack)
 {
-    const WhyFunction *function = why_stack_function(capture, stack);
-    return (WhyStep){
-        {function->distinct_name, WHY_STR_EMPTY}, WHY_NODE_FUNCTION, function->code, function};
+    const WhyFunction *function = why_stack_function(tree->capture, stack);
+    return why_tree_add_step(
+        tree, parent,
+        &(WhyStep){
+            {function->distinct_name, WHY_STR_EMPTY}, WHY_NODE_FUNCTION, function->code, function});
 }
 
 static WhyNodeId add_frames(WhyTreeStacks *stacks, WhyNodeId base, WhyStackId stack)
@@ -81,7 +85,7 @@ static WhyNodeId add_frames(WhyTreeStacks *stacks, WhyNodeId base, WhyStackId st
     }
     while (node != WHY_NONE && stacks->pending.len > 0) {
         stack = stacks->pending.at[--stacks->pending.len];
-        node = why_tree_add_step(stacks->tree, node, step_of_function(capture, stack));
+        node = add_function(stacks->tree, node, stack);
         if (!why_map_set(stacks->memory, &stacks->node_of_stack, why_pair(base, stack), node))
             return WHY_NONE;
     }
@@ -114,7 +118,7 @@ static WhyNodeId add_slices_again(WhyTreeStacks *stacks, WhyNodeId parent, WhyNo
     while (parent != WHY_NONE && stacks->pending.len > 0) {
         const WhyNode *node = &tree->nodes.at[stacks->pending.at[--stacks->pending.len]];
         parent = why_tree_add_step(
-            tree, parent, (WhyStep){node->name, node->kind, {node->code, node->awaits}, NULL});
+            tree, parent, &(WhyStep){node->name, node->kind, {node->code, node->awaits}, NULL});
     }
     return parent;
 }
@@ -186,9 +190,7 @@ WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
                         : WHY_NONE};
     }
     node = why_tree_stacks_add_stack(stacks, node, stacks->collection.callers);
-    return node == WHY_NONE
-               ? WHY_NONE
-               : why_tree_add_step(stacks->tree, node, step_of_function(capture, sample->stack));
+    return node == WHY_NONE ? WHY_NONE : add_function(stacks->tree, node, sample->stack);
 }
 
 void why_tree_stacks_forget_slices(WhyTreeStacks *stacks)

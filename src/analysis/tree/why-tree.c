@@ -87,26 +87,26 @@ static void find_owner(WhyTree *tree, WhyNodeId id, WhyAwaited awaits)
                       : parent->owner;
 }
 
-static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, WhyStep step)
+static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, const WhyStep *step)
 {
     const WhyNodeId id =
-        why_map_number(tree->memory, &tree->node_of_step, key_of_step(parent, step.name));
+        why_map_number(tree->memory, &tree->node_of_step, key_of_step(parent, step->name));
     if (id != tree->nodes.len)
         return id;
     const uint32_t total = why_map_number(tree->memory, &tree->total_of_name,
-                                          why_pair(step.name.key, step.name.detail));
+                                          why_pair(step->name.key, step->name.detail));
     if (total == WHY_NONE || !why_column_reserve(tree->memory, &tree->nodes, 1) ||
         (total == tree->totals.len &&
-         !why_column_push(tree->memory, &tree->totals, (WhyTotal){.name = step.name})))
+         !why_column_push(tree->memory, &tree->totals, (WhyTotal){.name = step->name})))
         return WHY_NONE;
 
     const bool is_root = parent == WHY_NONE;
     WhyNode *above = &tree->nodes.at[is_root ? id : parent];
     tree->nodes.at[tree->nodes.len++] =
-        (WhyNode){.name = step.name,
-                  .kind = step.kind,
-                  .code = step.code.kind,
-                  .function = step.function,
+        (WhyNode){.name = step->name,
+                  .kind = step->kind,
+                  .code = step->code.kind,
+                  .function = step->function,
                   .parent = parent,
                   .owner = id,
                   .blocking_call = WHY_NONE,
@@ -118,23 +118,24 @@ static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, WhyStep step)
                   .total = total};
     if (!is_root)
         above->first_child = id;
-    find_owner(tree, id, step.code.awaits);
+    find_owner(tree, id, step->code.awaits);
     return id;
 }
 
-WhyNodeId why_tree_add_step(WhyTree *tree, WhyNodeId parent, WhyStep step)
+WhyNodeId why_tree_add_step(WhyTree *tree, WhyNodeId parent, const WhyStep *step)
 {
     /* A name that calls itself stays one node. */
     if (parent != WHY_NONE && tree->nodes.at[parent].kind != WHY_NODE_TRACK &&
-        tree->nodes.at[parent].name.key == step.name.key) {
-        if (tree->nodes.at[parent].name.detail == step.name.detail)
+        tree->nodes.at[parent].name.key == step->name.key) {
+        if (tree->nodes.at[parent].name.detail == step->name.detail)
             return parent;
-        if (tree->nodes.at[parent].kind == step.kind)
+        if (tree->nodes.at[parent].kind == step->kind)
             parent = why_tree_caller(tree, parent);
     }
-    if (why_node_name_has_detail(step.name)) {
-        parent = add_node(tree, parent,
-                          (WhyStep){{step.name.key, WHY_STR_EMPTY}, step.kind, step.code, NULL});
+    if (why_node_name_has_detail(step->name)) {
+        parent =
+            add_node(tree, parent,
+                     &(WhyStep){{step->name.key, WHY_STR_EMPTY}, step->kind, step->code, NULL});
         if (parent == WHY_NONE)
             return WHY_NONE;
     }
@@ -150,7 +151,7 @@ const WhyLeaf *why_tree_find_leaf(const WhyTree *tree, WhyNodeId node, WhyPathSt
 }
 
 bool why_tree_add_time(WhyTree *tree, WhyNodeId node, WhyPathState state, WhyTime time,
-                       WhyPiece piece)
+                       const WhyPiece *piece)
 {
     if (node == WHY_NONE || time <= 0)
         return node != WHY_NONE;
@@ -166,7 +167,7 @@ bool why_tree_add_time(WhyTree *tree, WhyNodeId node, WhyPathState state, WhyTim
     leaf->paths += leaf->last_path != tree->subjects.len;
     leaf->last_path = (uint32_t)tree->subjects.len;
     if (time > leaf->longest_time) {
-        leaf->longest = piece;
+        leaf->longest = *piece;
         leaf->longest_time = time;
     }
     return true;

@@ -143,9 +143,9 @@ void why_tree_clear(WhyTree *tree);
 
 /* The node of a step below `parent`, which is WHY_NONE for a root. It is added if it is new. These
  * three functions give WHY_NONE or false when memory is refused. */
-WhyNodeId why_tree_add_step(WhyTree *tree, WhyNodeId parent, WhyStep step);
+WhyNodeId why_tree_add_step(WhyTree *tree, WhyNodeId parent, const WhyStep *step);
 bool why_tree_add_time(WhyTree *tree, WhyNodeId node, WhyPathState state, WhyTime time,
-                       WhyPiece piece);
+                       const WhyPiece *piece);
 /* Works out the nodes' times, the totals and the lines. */
 bool why_tree_close(WhyTree *tree);
 
