@@ -12,7 +12,10 @@
 #define MAX_TYPICAL_OF_STRETCH 16
 /* A frame is not typical if it or the median is this many times as long as the other. */
 #define UNLIKE 1.5
+#define LEAST_FOR_PERIOD 4
 #define LEAST_FOR_PACE 8
+/* Periods are steady if their middle half spans less than this many percent of the median. */
+#define STEADY 12
 
 /* Leaves in `subjects` the typical ones, in time order: the middle half by duration, without any
  * that are unlike the median. Fewer than two subjects have none. */
@@ -89,17 +92,13 @@ static WhyTree *new_tree_of_frames(const WhyCapture *capture, const WhyFrameSeri
                             cancellable, error);
 }
 
-static WhyTime find_spread(WhyTime *times, size_t len)
-{
-    return why_percentile(times, len, 75) - why_percentile(times, len, 25);
-}
-
-/* A timer sets the pace if frames leave time to spare, and start more evenly than they last. */
-static bool find_pace(WhyMemory *memory, const WhyFrameSeries *series, WhyTime *pace)
+/* Sets `steady_period` and `pace`. A timer sets the pace if frames leave time to spare, and start
+ * more evenly than they last. */
+static bool measure_periods(WhyMemory *memory, const WhyFrameSeries *series, WhyUsual *usual)
 {
     const size_t len = series->len - 1;
     WhyTime *periods = why_memory_array(memory, WhyTime, 2 * (size_t)series->len);
-    if (!periods || len < LEAST_FOR_PACE)
+    if (!periods || len < LEAST_FOR_PERIOD)
         return periods != NULL;
     WhyTime *durations = periods + len;
     for (size_t i = 0; i < len; i++) {
@@ -107,10 +106,11 @@ static bool find_pace(WhyMemory *memory, const WhyFrameSeries *series, WhyTime *
         durations[i] = why_frame_duration(&series->frames[i]);
     }
     const WhyTime period = why_percentile(periods, len, 50);
-    const WhyTime spread = find_spread(periods, len);
-    if (series->median <= period - period / 4 && spread <= period / 50 &&
-        spread < find_spread(durations, len))
-        *pace = period;
+    const WhyTime spread = why_quartile_spread(periods, len);
+    usual->steady_period = why_holds_percent(spread, period, STEADY) ? 0 : period;
+    if (len >= LEAST_FOR_PACE && series->median <= period - period / 4 && spread <= period / 50 &&
+        spread < why_quartile_spread(durations, len))
+        usual->pace = period;
     return true;
 }
 
@@ -135,8 +135,7 @@ WhyUsual *why_usual_new(const WhyCapture *capture, const WhyFrameSeries *series,
 {
     g_autoptr(WhyUsual) usual = g_atomic_rc_box_new0(WhyUsual);
     g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
-    if (!why_trend_find(memory, series, &usual->trend) ||
-        !find_pace(memory, series, &usual->pace)) {
+    if (!why_trend_find(memory, series, &usual->trend) || !measure_periods(memory, series, usual)) {
         why_memory_explain_failure(memory, cancellable, error);
         return NULL;
     }

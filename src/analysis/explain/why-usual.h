@@ -9,7 +9,9 @@
 typedef struct {
     /* It has no paths if there are fewer than two frames. */
     WhyTree *tree;
-    /* The time from one frame's start to the next one's if a timer plainly sets it, or else 0. */
+    /* The median time from one frame's start to the next one's if that is steady, or else 0. */
+    WhyTime steady_period;
+    /* The same if a timer plainly sets it, or else 0. */
     WhyTime pace;
     WhyTrend trend;
     /* With a trend, the typical tree of each of its stretches. */

@@ -4,14 +4,11 @@
 
 #include "why-cause-text.h"
 #include "why-gpu.h"
-#include "why-percentile.h"
 
 #include <glib/gi18n-lib.h>
 
-/* Frames are paced if they rest this many percent of their period, and the middle half of the
- * periods lie within STEADY percent of the median. */
+/* Frames with a steady period are paced if they rest this many percent of it. */
 #define LEAST_REST 10
-#define STEADY 12
 /* One thread bounds a frame if it has this many percent of all threads' time on the path. */
 #define LEAST_OF_THREAD 40
 
@@ -64,21 +61,6 @@ static Shares sum_shares(const WhyTree *tree)
             shares.largest_blind = leaf;
     }
     return shares;
-}
-
-/* The median time from one frame's start to the next one's if that is steady, or else 0. -1 when
- * memory is refused. */
-static WhyTime find_steady_period(WhyMemory *memory, const WhyFrameSeries *series)
-{
-    const uint32_t len = series->len - 1;
-    WhyTime *periods = why_memory_array(memory, WhyTime, series->len);
-    if (!periods || len < 4)
-        return periods ? 0 : -1;
-    for (uint32_t i = 0; i < len; i++)
-        periods[i] = series->frames[i + 1].start - series->frames[i].start;
-    const WhyTime median = why_percentile(periods, len, 50);
-    const WhyTime spread = why_percentile(periods, len, 75) - why_percentile(periods, len, 25);
-    return why_holds_percent(spread, median, STEADY) ? 0 : median;
 }
 
 static bool is_near(WhyTime duration, WhyTime period)
@@ -197,19 +179,17 @@ static void append_limit(GString *text, const Shares *shares, const char *title,
 }
 
 WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree,
-                        WhyTime pace)
+                        const WhyUsual *usual)
 {
     const Shares shares = sum_shares(tree);
     const WhyTime duration = why_tree_duration(tree);
     /* Frames that last their budget keep its pace, however they jitter. */
-    WhyTime period = find_steady_period(memory, series);
+    WhyTime period = usual->steady_period;
     if (period == 0 && is_near(duration, series->budget))
         period = series->budget;
-    if (period < 0)
-        return (WhyBound){0};
     /* Gaps count as rest only where a budget or the frames' rhythm says that there is a tick. */
     const bool has_tick =
-        series->budget > 0 || pace > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
+        series->budget > 0 || usual->pace > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
     const WhyTime work =
         duration - (has_tick && is_near(duration, period) ? shares.times[ON_NOTHING] : shares.rest);
     const bool is_paced = period > 0 && why_holds_percent(period - work, period, LEAST_REST) &&

@@ -13,7 +13,6 @@ typedef struct {
     WhyPiece blind_piece;
 } WhyBound;
 
-/* `tree` is the typical frame's or, with too few frames for that, of the worst alone. `text` is
- * NULL when memory is refused. `pace` is that of WhyUsual. */
+/* `tree` is the typical frame's or, with too few frames for that, of the worst alone. */
 WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree,
-                        WhyTime pace);
+                        const WhyUsual *usual);

@@ -253,14 +253,10 @@ static bool add_bound(Survey *survey, WhyTime budget)
                                   ? why_tree_ref(survey->usual->tree)
                                   : why_tree_new_of_subjects(survey->capture, &worst, 1,
                                                              survey->cancellable, survey->error);
-    g_autoptr(WhyMemory) memory = why_memory_new_scratch(survey->cancellable);
-    const WhyBound bound =
-        tree ? why_bound_find(memory, series, tree, survey->usual->pace) : (WhyBound){0};
-    if (tree && !bound.text)
-        why_memory_explain_failure(memory, survey->cancellable, survey->error);
-    if (!bound.text)
+    if (!tree)
         return false;
-
+    g_autoptr(WhyMemory) memory = why_memory_new_scratch(survey->cancellable);
+    const WhyBound bound = why_bound_find(memory, series, tree, survey->usual);
     g_autofree char *limit = bound.text;
     const WhyTime duration = why_tree_duration(tree);
     const WhyTime over =

@@ -215,12 +215,6 @@ static bool sets_pace(const Rest *rest, const Pace *pace)
     return is_at(rest, pace->stack) && length_of(rest) >= pace->shortest;
 }
 
-/* The distance between the quartiles. */
-static WhyTime find_spread(WhyTimes *times)
-{
-    return why_percentile(times->at, times->len, 75) - why_percentile(times->at, times->len, 25);
-}
-
 /* Fills in the rest of a pace, given its `stack` and `shortest`. `room` holds three times a rest.
  */
 static Pace measure_pace(const Rests *rests, Pace pace, const WhyTimes *room)
@@ -245,7 +239,8 @@ static Pace measure_pace(const Rests *rests, Pace pace, const WhyTimes *room)
     pace.is_driven = timed < periods.len / 4;
     pace.periods = why_rhythm_measure(&periods);
     pace.work = why_rhythm_measure(&works).usual;
-    pace.has_deadline = pace.periods.exact >= 0.5 && find_spread(&periods) < find_spread(&sleeps);
+    pace.has_deadline = pace.periods.exact >= 0.5 && why_quartile_spread(periods.at, periods.len) <
+                                                         why_quartile_spread(sleeps.at, sleeps.len);
     return pace;
 }
 
