@@ -9,11 +9,7 @@ static const WhyBlame no_blame = {WHY_NONE, WHY_PATH_RUNNING};
 
 WhyStateTimes why_contrast_usual_times(const WhyContrast *contrast, WhyNodeName name)
 {
-    const WhyTotal *total = why_tree_find_total(contrast->usual, name);
-    WhyStateTimes times = {.all = total ? why_tree_mean(contrast->usual, total->time.all) : 0};
-    for (WhyPathState state = 0; total && state != WHY_PATH_STATES; state++)
-        times.of[state] = why_tree_mean(contrast->usual, total->time.of[state]);
-    return times;
+    return why_tree_mean_inside(contrast->usual, name);
 }
 
 static WhyTime mean_inside(const WhyTree *tree, WhyNodeName name, WhyPathState state)

@@ -72,7 +72,7 @@ static bool is_the_wait_itself(const WhyDiagnosis *diagnosis, const WhyCause *ca
            (node->blocking_call != WHY_NONE || node->code == WHY_CODE_PAGE_FAULT ||
             (node->code == WHY_CODE_SERVICE &&
              cause->evidence->longest.awaits != WHY_AWAITS_NOTHING) ||
-            why_segment_interval(diagnosis->path, cause->evidence->longest.segment)->is_idle);
+            why_segment_interval(cause->path, cause->evidence->longest.segment)->is_idle);
 }
 
 /* Whether the thread is the subject of the clause. It is for a wait in a call that means nothing.
@@ -92,7 +92,7 @@ static void add_blocking_call(const WhyDiagnosis *diagnosis, const WhyCause *cau
     const WhyNodeId call = diagnosis->tree->nodes.at[cause->evidence->node].blocking_call;
     const WhyWait *wait =
         why_thread_find_wait(diagnosis->capture, piece->track, piece->range.start);
-    const WhyStr label = why_segment_interval(diagnosis->path, piece->segment)->label;
+    const WhyStr label = why_segment_interval(cause->path, piece->segment)->label;
     if (cause->state == WHY_PATH_RUNNING || cause->state == WHY_PATH_QUEUED ||
         cause->state == WHY_PATH_PREEMPTED || cause->is_mixed)
         return;
@@ -119,10 +119,11 @@ static void add_neighbours(const WhyDiagnosis *diagnosis, const WhyCause *cause,
     const WhyCapture *capture = diagnosis->capture;
     const WhyPiece *piece = &cause->evidence->longest;
     const WhyNode *node = &diagnosis->tree->nodes.at[cause->node];
-    const WhySliceId slice = diagnosis->path->segments.at[piece->segment].slice;
+    const WhySliceId slice = cause->path->segments.at[piece->segment].slice;
     const WhyRange around =
-        slice == WHY_NONE ? diagnosis->path->subject.window : why_slice_range(capture, slice);
-    if (cause->evidence->node != cause->node || node->kind == WHY_NODE_FUNCTION ||
+        slice == WHY_NONE ? cause->path->subject.window : why_slice_range(capture, slice);
+    if (diagnosis->tree->subjects.len > 1 || cause->evidence->node != cause->node ||
+        node->kind == WHY_NODE_FUNCTION ||
         (cause->state != WHY_PATH_RUNNING && !why_cause_is_blind(cause)) ||
         !why_holds_percent(cause->evidence->longest_time, why_cause_excess(cause), WHY_MOST) ||
         piece->range.start <= around.start || piece->range.end >= around.end)
@@ -146,7 +147,7 @@ static void add_place(const WhyDiagnosis *diagnosis, const WhyCause *cause, char
     const WhyTree *tree = diagnosis->tree;
     const WhyNode *node = &tree->nodes.at[cause->node];
     const WhyTrackId track = cause->evidence->longest.track;
-    const WhyTrackId subject = diagnosis->path->subject.track;
+    const WhyTrackId subject = cause->path->subject.track;
     const bool is_named_by_waiter = cause->waiter.thread != WHY_NONE &&
                                     cause->waiter.holder == track &&
                                     cause->waiter.awaits != WHY_AWAITS_GPU;
@@ -296,7 +297,7 @@ static void add_waiter(const WhyCapture *capture, const WhyWaiter *waiter, char 
 static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
 {
     const WhyNodeKind kind = diagnosis->tree->nodes.at[cause->node].kind;
-    const bool is_on_subject = cause->evidence->longest.track == diagnosis->path->subject.track;
+    const bool is_on_subject = cause->evidence->longest.track == cause->path->subject.track;
     const bool is_usually_hidden = cause->state == WHY_PATH_RUNNING &&
                                    cause->usual.all <= cause->time.all / 100 &&
                                    cause->usual_census.time / 2 > cause->usual.all;
@@ -340,7 +341,7 @@ static char *dup_actor(const WhyDiagnosis *diagnosis, const WhyCause *cause)
         return g_strdup(_("that thread"));
     return capture->tracks.at[track].kind == WHY_TRACK_ASYNC
                ? g_strdup(_("it"))
-               : why_track_dup_short(capture, track, diagnosis->path->subject.track);
+               : why_track_dup_short(capture, track, cause->path->subject.track);
 }
 
 static char *dup_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause)

@@ -129,7 +129,7 @@ static bool find_parts(WhyDiagnosis *diagnosis, WhyCause *cause)
 static WhyCauseChange find_change(const WhyDiagnosis *diagnosis, WhyCause *cause)
 {
     const WhyNode *node = node_of(diagnosis, cause->node);
-    if (!why_diagnosis_has_usual(diagnosis))
+    if (!why_diagnosis_has_usual(diagnosis) || !diagnosis->path)
         return WHY_CHANGE_NONE;
     if (node->kind == WHY_NODE_TRACK)
         return cause->usual.of[cause->state] == 0 ? WHY_CHANGE_NEW : WHY_CHANGE_LONGER;
@@ -168,12 +168,21 @@ static bool is_mixed(const WhyDiagnosis *diagnosis, const WhyCause *cause, const
            (cause->state == WHY_PATH_RUNNING || cause->state == WHY_PATH_BLOCKED);
 }
 
-static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
+static bool find_path(const WhyDiagnosis *diagnosis, WhyCause *cause, GCancellable *cancellable)
+{
+    cause->path = diagnosis->path ? why_path_ref(diagnosis->path) : why_path_new();
+    return diagnosis->path ||
+           why_path_find(cause->path, diagnosis->capture,
+                         diagnosis->tree->subjects.at[cause->evidence->longest_path], cancellable,
+                         NULL);
+}
+
+static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame, GCancellable *cancellable)
 {
     const WhyTree *tree = diagnosis->tree;
     const WhyNode *node = node_of(diagnosis, blame.node);
     WhyCause *cause = &diagnosis->causes[diagnosis->cause_count];
-    *cause = (WhyCause){blame.node, blame.state, .time = tree->totals.at[node->total].time,
+    *cause = (WhyCause){blame.node, blame.state, .time = why_tree_mean_inside(tree, node->name),
                         .usual = why_contrast_usual_times(&diagnosis->contrast, node->name)};
     const bool *inside = why_tree_mark_inside(diagnosis->memory, tree, node->name);
     cause->evidence = inside ? find_evidence(diagnosis, cause->state, inside) : NULL;
@@ -182,19 +191,21 @@ static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
 
     const WhyPiece *piece = &cause->evidence->longest;
     diagnosis->cause_count++;
+    if (!find_path(diagnosis, cause, cancellable))
+        return false;
     cause->is_mixed = is_mixed(diagnosis, cause, inside);
     choose_callers(diagnosis, cause);
     cause->inner = find_inner(diagnosis, cause);
     cause->change = find_change(diagnosis, cause);
-    cause->waiter = why_waiter_find(diagnosis->capture, diagnosis->path, piece->segment);
+    cause->waiter = why_waiter_find(diagnosis->capture, cause->path, piece->segment);
     cause->first_waiter =
-        why_waiter_find_first(diagnosis->capture, diagnosis->path, piece->segment, &cause->waiter);
+        why_waiter_find_first(diagnosis->capture, cause->path, piece->segment, &cause->waiter);
     cause->waiter.has_other_holders =
         cause->waiter.awaits == WHY_AWAITS_LOCK &&
-        !why_holds_percent(node_of(diagnosis, node->root)->time.all, cause->time.all, WHY_MOST);
-    cause->occupants =
-        why_segment_find_occupants(diagnosis->capture, diagnosis->path, piece->segment);
-    if (cause->state != WHY_PATH_PREEMPTED && cause->state != WHY_PATH_QUEUED &&
+        !why_holds_percent(why_tree_mean(tree, node_of(diagnosis, node->root)->time.all),
+                           cause->time.all, WHY_MOST);
+    cause->occupants = why_segment_find_occupants(diagnosis->capture, cause->path, piece->segment);
+    if (diagnosis->path && cause->state != WHY_PATH_PREEMPTED && cause->state != WHY_PATH_QUEUED &&
         node->kind != WHY_NODE_TRACK)
         cause->companion =
             why_companion_find(diagnosis->usual, diagnosis->path->subject.window, piece->track,
@@ -222,15 +233,15 @@ static bool is_whole_subject(const WhyDiagnosis *diagnosis)
              why_holds_percent(cause->time.all, diagnosis->tree->time.all, 95)));
 }
 
-static bool diagnose(WhyDiagnosis *diagnosis)
+static bool diagnose(WhyDiagnosis *diagnosis, GCancellable *cancellable)
 {
-    if (!why_tree_set_path(diagnosis->tree, diagnosis->path) ||
-        !why_contrast_init(&diagnosis->contrast, diagnosis->memory, diagnosis->tree,
+    if (!why_contrast_init(&diagnosis->contrast, diagnosis->memory, diagnosis->tree,
                            diagnosis->usual))
         return false;
     const WhyBlames verdict = why_blame(&diagnosis->contrast);
     for (size_t i = 0; i < G_N_ELEMENTS(verdict.blames); i++)
-        if (verdict.blames[i].node != WHY_NONE && !add_cause(diagnosis, verdict.blames[i]))
+        if (verdict.blames[i].node != WHY_NONE &&
+            !add_cause(diagnosis, verdict.blames[i], cancellable))
             return false;
     if (!verdict.is_spread && !is_whole_subject(diagnosis))
         return true;
@@ -249,7 +260,19 @@ WhyDiagnosis *why_diagnosis_new(const WhyCapture *capture, WhySubject subject, W
                                 .usual = usual ? why_tree_ref(usual) : why_tree_new(capture)};
     if (!why_path_find(diagnosis->path, capture, subject, cancellable, error))
         return NULL;
-    if (diagnose(diagnosis))
+    if (why_tree_set_path(diagnosis->tree, diagnosis->path) && diagnose(diagnosis, cancellable))
+        return g_steal_pointer(&diagnosis);
+    why_memory_explain_failure(diagnosis->memory, cancellable, error);
+    return NULL;
+}
+
+WhyDiagnosis *why_diagnosis_new_of_trees(WhyTree *tree, WhyTree *other, GCancellable *cancellable,
+                                         GError **error)
+{
+    g_autoptr(WhyDiagnosis) diagnosis = g_new(WhyDiagnosis, 1);
+    *diagnosis = (WhyDiagnosis){why_memory_new(0), tree->capture, .tree = why_tree_ref(tree),
+                                .usual = why_tree_ref(other), .is_against_others = true};
+    if (diagnose(diagnosis, cancellable))
         return g_steal_pointer(&diagnosis);
     why_memory_explain_failure(diagnosis->memory, cancellable, error);
     return NULL;
@@ -257,11 +280,13 @@ WhyDiagnosis *why_diagnosis_new(const WhyCapture *capture, WhySubject subject, W
 
 void why_diagnosis_free(WhyDiagnosis *diagnosis)
 {
-    for (uint32_t i = 0; i < diagnosis->cause_count; i++)
+    for (uint32_t i = 0; i < diagnosis->cause_count; i++) {
         why_companion_clear(&diagnosis->causes[i].companion);
+        why_path_unref(diagnosis->causes[i].path);
+    }
     why_tree_unref(diagnosis->usual);
     why_tree_unref(diagnosis->tree);
-    why_path_unref(diagnosis->path);
+    g_clear_pointer(&diagnosis->path, why_path_unref);
     why_memory_free(diagnosis->memory);
     g_free(diagnosis);
 }

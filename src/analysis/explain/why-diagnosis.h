@@ -28,6 +28,8 @@ typedef struct {
     bool is_mixed;
     /* The leaf inside the name that has the greatest excess in the cause's state. */
     const WhyLeaf *evidence;
+    /* The path of that leaf's longest piece. */
+    WhyPath *path;
     /* The callers worth naming, the outermost first. */
     WhyNodeId callers[WHY_MAX_NAMED_CALLERS];
     uint32_t caller_count;
@@ -47,6 +49,7 @@ typedef struct {
 typedef struct {
     WhyMemory *memory;
     const WhyCapture *capture;
+    /* NULL for a diagnosis of trees. */
     WhyPath *path;
     WhyTree *tree;
     WhyTree *usual;
@@ -64,6 +67,10 @@ typedef struct {
 /* `usual` is NULL, or has no paths, if there is nothing to compare with. */
 WhyDiagnosis *why_diagnosis_new(const WhyCapture *capture, WhySubject subject, WhyTree *usual,
                                 GCancellable *cancellable, GError **error);
+/* Why the paths of `tree` are longer than those of `other`, in the mean. `other` may be of another
+ * capture, if it has this one's names. The causes have no `change`, census or companion. */
+WhyDiagnosis *why_diagnosis_new_of_trees(WhyTree *tree, WhyTree *other, GCancellable *cancellable,
+                                         GError **error);
 void why_diagnosis_free(WhyDiagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDiagnosis, why_diagnosis_free)
 

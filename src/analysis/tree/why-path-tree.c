@@ -334,25 +334,31 @@ bool why_tree_set_path(WhyTree *tree, const WhyPath *path)
     return add_path(&filler, path) && why_tree_close(tree);
 }
 
+bool why_tree_set_subjects(WhyTree *tree, const WhySubject *subjects, size_t len,
+                           GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(tree->memory);
+    g_autoptr(WhyPath) path = why_path_new();
+    Filler filler = {.stacks = {.tree = tree, .memory = scratch}, .capture = tree->capture};
+    bool ok = true;
+    why_tree_clear(tree);
+    for (size_t i = 0; ok && i < len; i++) {
+        if (!why_path_find(path, tree->capture, subjects[i], cancellable, error))
+            return false;
+        ok = add_path(&filler, path);
+    }
+    if (ok && why_tree_close(tree))
+        return true;
+    why_memory_explain_failure(tree->memory, cancellable, error);
+    return false;
+}
+
 WhyTree *why_tree_new_of_subjects(const WhyCapture *capture, const WhySubject *subjects, size_t len,
                                   GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyTree) tree = why_tree_new(capture);
-    g_autoptr(WhyMemory) scratch = why_memory_new_child(tree->memory);
-    g_autoptr(WhyPath) path = why_path_new();
-    Filler filler = {.stacks = {.tree = tree, .memory = scratch}, .capture = capture};
-    for (size_t i = 0; i < len; i++) {
-        if (!why_path_find(path, capture, subjects[i], cancellable, error))
-            return NULL;
-        if (!add_path(&filler, path))
-            break;
-        if (i + 1 == len && why_tree_close(tree))
-            return g_steal_pointer(&tree);
-    }
-    if (len == 0)
-        return g_steal_pointer(&tree);
-    why_memory_explain_failure(tree->memory, cancellable, error);
-    return NULL;
+    return why_tree_set_subjects(tree, subjects, len, cancellable, error) ? g_steal_pointer(&tree)
+                                                                          : NULL;
 }
 
 static WhyStackId find_stack_at(const WhyCapture *capture, WhyTrackId track, WhyTime time)

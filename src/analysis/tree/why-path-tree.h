@@ -5,6 +5,9 @@
 
 /* Replaces what the tree holds by the path, and closes it. False when memory is refused. */
 bool why_tree_set_path(WhyTree *tree, const WhyPath *path);
+/* The same for the paths of several subjects. */
+bool why_tree_set_subjects(WhyTree *tree, const WhySubject *subjects, size_t len,
+                           GCancellable *cancellable, GError **error);
 /* A closed tree of the subjects' paths; there may be none. */
 WhyTree *why_tree_new_of_subjects(const WhyCapture *capture, const WhySubject *subjects, size_t len,
                                   GCancellable *cancellable, GError **error);

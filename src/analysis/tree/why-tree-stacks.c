@@ -195,7 +195,14 @@ WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
 
 void why_tree_stacks_forget_slices(WhyTreeStacks *stacks)
 {
+    /* Slices that are open around many paths must be looked up again afterwards, so forgetting
+     * waits until as many others have come. */
+    if (stacks->slices_of_first_path == 0)
+        stacks->slices_of_first_path = stacks->node_of_slice.len;
+    if (stacks->node_of_slice.len < 2 * stacks->slices_of_first_path)
+        return;
     why_map_clear(stacks->memory, &stacks->node_of_slice);
+    stacks->slices_of_first_path = 0;
 }
 
 WhyStackId why_thread_blocked_stack(const WhyCapture *capture, WhyTrackId thread, WhyTime time)

@@ -19,6 +19,8 @@ typedef struct {
     /* By the node that a slice or a stack is put below, and its number. */
     WhyMap node_of_slice;
     WhyMap node_of_stack;
+    /* How many slices were known after the first path since they were last forgotten. */
+    size_t slices_of_first_path;
     WhyIndexes pending;
     /* The last one that was met. */
     WhyCollection collection;
@@ -34,7 +36,7 @@ WhyNodeId why_tree_stacks_add_stack(WhyTreeStacks *stacks, WhyNodeId node, WhySt
 /* The same for one of a thread's samples. */
 WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
                                      const WhySamples *samples, const WhySample *sample);
-/* Forgets the nodes of slices, which the next path is unlikely to meet again. */
+/* Ends a path. Now and then that forgets the nodes of slices, as few are met again. */
 void why_tree_stacks_forget_slices(WhyTreeStacks *stacks);
 
 /* The callers that two stacks share, or WHY_NONE. Either may be WHY_NONE. */

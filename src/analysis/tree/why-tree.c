@@ -16,7 +16,7 @@ WhyTree *why_tree_new(const WhyCapture *capture)
 void why_tree_clear(WhyTree *tree)
 {
     tree->subjects.len = tree->nodes.len = tree->leaves.len = 0;
-    tree->totals.len = tree->lines.len = 0;
+    tree->totals.len = tree->lines.len = tree->shares.len = 0;
     tree->time = (WhyStateTimes){0};
     why_map_clear(tree->memory, &tree->node_of_step);
     why_map_clear(tree->memory, &tree->total_of_name);
@@ -87,7 +87,8 @@ static void find_owner(WhyTree *tree, WhyNodeId id, WhyAwaited awaits)
                       : parent->owner;
 }
 
-static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, const WhyStep *step)
+/* A new node is its own owner. */
+static WhyNodeId add_bare_node(WhyTree *tree, WhyNodeId parent, const WhyStep *step)
 {
     const WhyNodeId id =
         why_map_number(tree->memory, &tree->node_of_step, key_of_step(parent, step->name));
@@ -118,7 +119,15 @@ static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, const WhyStep *step)
                   .total = total};
     if (!is_root)
         above->first_child = id;
-    find_owner(tree, id, step->code.awaits);
+    return id;
+}
+
+static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, const WhyStep *step)
+{
+    const size_t known = tree->nodes.len;
+    const WhyNodeId id = add_bare_node(tree, parent, step);
+    if (id == known)
+        find_owner(tree, id, step->code.awaits);
     return id;
 }
 
@@ -150,6 +159,21 @@ const WhyLeaf *why_tree_find_leaf(const WhyTree *tree, WhyNodeId node, WhyPathSt
     return leaf == WHY_NONE ? NULL : &tree->leaves.at[leaf];
 }
 
+static bool add_share(WhyTree *tree, WhyLeaf *leaf, WhyTime time)
+{
+    if (leaf->last_path != tree->subjects.len) {
+        const WhyLeafShare share = {(uint32_t)(leaf - tree->leaves.at),
+                                    (uint32_t)tree->subjects.len - 1, 0};
+        leaf->last_share = (uint32_t)tree->shares.len;
+        if (leaf->last_share == WHY_NONE)
+            return why_memory_refuse_rows(tree->memory);
+        if (!why_column_push(tree->memory, &tree->shares, share))
+            return false;
+    }
+    tree->shares.at[leaf->last_share].time += time;
+    return true;
+}
+
 bool why_tree_add_time(WhyTree *tree, WhyNodeId node, WhyPathState state, WhyTime time,
                        const WhyPiece *piece)
 {
@@ -163,12 +187,15 @@ bool why_tree_add_time(WhyTree *tree, WhyNodeId node, WhyPathState state, WhyTim
         tree->nodes.at[node].first_leaf = (uint32_t)tree->leaves.len - 1;
         leaf = &tree->leaves.at[tree->leaves.len - 1];
     }
+    if (tree->keeps_shares && !add_share(tree, leaf, time))
+        return false;
     leaf->time = why_time_add_saturating(leaf->time, time);
     leaf->paths += leaf->last_path != tree->subjects.len;
     leaf->last_path = (uint32_t)tree->subjects.len;
     if (time > leaf->longest_time) {
         leaf->longest = *piece;
         leaf->longest_time = time;
+        leaf->longest_path = (uint32_t)tree->subjects.len - 1;
     }
     return true;
 }
@@ -254,6 +281,57 @@ bool why_tree_close(WhyTree *tree)
     return true;
 }
 
+/* Sets `copies` to each node's place in `copy`. */
+static bool copy_nodes(WhyTree *copy, const WhyTree *tree, const WhyNodeName *names,
+                       WhyNodeId *copies)
+{
+    for (WhyNodeId id = 0; id < tree->nodes.len; id++) {
+        const WhyNode *node = &tree->nodes.at[id];
+        const size_t known = copy->nodes.len;
+        copies[id] = add_bare_node(
+            copy, node->parent == WHY_NONE ? WHY_NONE : copies[node->parent],
+            &(WhyStep){names[node->total], node->kind, {node->code, node->awaits}, node->function});
+        if (copies[id] == WHY_NONE)
+            return false;
+        if (copies[id] != known)
+            continue;
+        WhyNode *added = &copy->nodes.at[known];
+        added->awaits = node->awaits;
+        added->is_meaningful = node->is_meaningful;
+        added->owner = copies[node->owner];
+        if (node->blocking_call != WHY_NONE)
+            added->blocking_call = copies[node->blocking_call];
+    }
+    return true;
+}
+
+static bool merge_leaf(WhyTree *tree, WhyNodeId node, const WhyLeaf *leaf)
+{
+    if (!why_tree_add_time(tree, node, leaf->state, leaf->longest_time, &leaf->longest))
+        return false;
+    WhyLeaf *sum = (WhyLeaf *)why_tree_find_leaf(tree, node, leaf->state);
+    sum->time = why_time_add_saturating(sum->time, leaf->time - leaf->longest_time);
+    sum->paths = MAX(sum->paths, leaf->paths);
+    if (sum->longest_time == leaf->longest_time) {
+        sum->longest = leaf->longest;
+        sum->longest_path = leaf->longest_path;
+    }
+    return true;
+}
+
+WhyTree *why_tree_new_renamed(const WhyTree *tree, const WhyNodeName *names, const bool *left_out)
+{
+    g_autoptr(WhyTree) copy = why_tree_new(tree->capture);
+    WhyNodeId *copies = why_memory_array(copy->memory, WhyNodeId, tree->nodes.len);
+    bool ok = copies && copy_nodes(copy, tree, names, copies);
+    for (size_t i = 0; ok && i < tree->subjects.len; i++)
+        ok = why_column_push(copy->memory, &copy->subjects, tree->subjects.at[i]);
+    for (size_t i = 0; ok && i < tree->leaves.len; i++)
+        if (!left_out || !left_out[i])
+            ok = merge_leaf(copy, copies[tree->leaves.at[i].node], &tree->leaves.at[i]);
+    return ok && why_tree_close(copy) ? g_steal_pointer(&copy) : NULL;
+}
+
 WhyNodeId *why_tree_match(WhyMemory *memory, const WhyTree *tree, const WhyTree *other)
 {
     WhyNodeId *matches = why_memory_array(memory, WhyNodeId, tree->nodes.len);
@@ -271,6 +349,15 @@ const WhyTotal *why_tree_find_total(const WhyTree *tree, WhyNodeName name)
 {
     const uint32_t total = why_map_get(&tree->total_of_name, why_pair(name.key, name.detail));
     return total == WHY_NONE ? NULL : &tree->totals.at[total];
+}
+
+WhyStateTimes why_tree_mean_inside(const WhyTree *tree, WhyNodeName name)
+{
+    const WhyTotal *total = why_tree_find_total(tree, name);
+    WhyStateTimes times = {.all = total ? why_tree_mean(tree, total->time.all) : 0};
+    for (WhyPathState state = 0; total && state != WHY_PATH_STATES; state++)
+        times.of[state] = why_tree_mean(tree, total->time.of[state]);
+    return times;
 }
 
 const WhyLine *why_tree_find_line(const WhyTree *tree, WhyNodeName name, WhyPathState state)

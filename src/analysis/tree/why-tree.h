@@ -77,7 +77,7 @@ typedef struct {
 typedef struct {
     WhyRange range;
     WhyTrackId track;
-    /* Its segment. That is only of use in a tree of one path. */
+    /* Its segment of the path that it lies on. */
     uint32_t segment;
     /* The capture measures whether the thread was on the CPU. */
     bool is_measured;
@@ -93,11 +93,21 @@ typedef struct {
     /* How many of the tree's paths reach the leaf, and the last of them. */
     uint32_t paths;
     uint32_t last_path;
+    /* The last path's entry in `shares`, if the tree keeps those. */
+    uint32_t last_share;
     WhyTime time;
-    /* The piece that added most, and how much. */
+    /* The piece that added most, how much, and its path. */
     WhyPiece longest;
     WhyTime longest_time;
+    uint32_t longest_path;
 } WhyLeaf;
+
+/* The part of a leaf's time that is one path's. */
+typedef struct {
+    uint32_t leaf;
+    uint32_t path;
+    WhyTime time;
+} WhyLeafShare;
 
 /* The time inside a name, wherever it is called. A name that calls itself counts once. */
 typedef struct {
@@ -131,6 +141,9 @@ typedef struct {
     WHY_COLUMN(WhyLeaf) leaves;
     WHY_COLUMN(WhyTotal) totals;
     WHY_COLUMN(WhyLine) lines;
+    /* Set this before filling the tree, and `shares` tells its paths apart, in their order. */
+    bool keeps_shares;
+    WHY_COLUMN(WhyLeafShare) shares;
     WhyMap node_of_step;
     WhyMap total_of_name;
     WhyMap line_of_total;
@@ -149,12 +162,19 @@ bool why_tree_add_time(WhyTree *tree, WhyNodeId node, WhyPathState state, WhyTim
 /* Works out the nodes' times, the totals and the lines. */
 bool why_tree_close(WhyTree *tree);
 
+/* A closed copy in which the nodes of each total have that entry of `names`, so that stacks may
+ * merge. The names' texts are not read, and may be another capture's. It lacks the leaves that
+ * `left_out` marks, which may be NULL. NULL when memory is refused. */
+WhyTree *why_tree_new_renamed(const WhyTree *tree, const WhyNodeName *names, const bool *left_out);
+
 /* For each node of `tree`, the node with the same stack in `other`, or WHY_NONE. */
 WhyNodeId *why_tree_match(WhyMemory *memory, const WhyTree *tree, const WhyTree *other);
 /* NULL if the tree has none. */
 const WhyTotal *why_tree_find_total(const WhyTree *tree, WhyNodeName name);
 const WhyLine *why_tree_find_line(const WhyTree *tree, WhyNodeName name, WhyPathState state);
 const WhyLeaf *why_tree_find_leaf(const WhyTree *tree, WhyNodeId node, WhyPathState state);
+/* The time inside a name, for one path. */
+WhyStateTimes why_tree_mean_inside(const WhyTree *tree, WhyNodeName name);
 /* The node whose name the line of a node's own time has. */
 WhyNodeId why_tree_line_node(const WhyTree *tree, WhyNodeId node);
 /* The node's parent, past the node that stands for its own name without the detail. */
