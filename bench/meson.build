@@ -61,3 +61,10 @@ benchmark('analysis',
   verbose: true,
 )
 benchmark('growth', find_program('bench-growth.py'), args: cli, timeout: 7200, verbose: true)
+benchmark('compare', find_program('bench-compare.py'),
+  args: [cli, example_game,
+         executable('steady-loop', 'steady-loop.c', '../examples/clock.c', '../examples/jobs.c',
+                    include_directories: '../examples', dependencies: emit_dep)],
+  timeout: 1800,
+  verbose: true,
+)
