@@ -59,7 +59,7 @@ folders = {
   'analysis/explain': ['analysis/tree'],
   'analysis/findings': ['analysis/explain'],
   'analysis/simulate': ['analysis/path'],
-  'analysis/compare': ['analysis/path'],
+  'analysis/compare': ['analysis/calls', 'analysis/findings'],
   'export': ['analysis/path', 'base/files'],
   'view': ['analysis/path'],
   'render/paint': ['model', 'pango'],

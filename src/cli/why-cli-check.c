@@ -1,21 +1,18 @@
 /* `check`, the gate for CI: measures series of frames against budgets and against a baseline. */
-#include "why-cli.h"
+#include "why-cli-gate.h"
 
 #include "why-error.h"
 #include "why-inputs.h"
 
-#include <math.h>
-
 #define DEFAULT_TOLERANCE "5%"
 #define MAX_LISTED_SERIES 10
+/* Comparing by name costs by the whole captures, so further series go by their paths alone. */
+#define MAX_SERIES_BY_NAME 8
 
-typedef struct {
-    WhyCli *cli;
-    WhySeriesList series;
-    WHY_COLUMN(WhyBudgetResult) results;
-    /* Sentences that say why the run is incomplete. */
-    GPtrArray *incomplete_reasons;
-} Gate;
+static bool is_markdown_printed(const WhyCli *cli)
+{
+    return g_strcmp0(cli->output, "-") == 0;
+}
 
 bool why_cli_validate_check(WhyCli *cli)
 {
@@ -33,8 +30,13 @@ bool why_cli_validate_check(WhyCli *cli)
     const char *text = cli->tolerance ? cli->tolerance : DEFAULT_TOLERANCE;
     char *end;
     const double share = cli->parsed_tolerance = g_ascii_strtod(text, &end) / 100;
-    return (end != text && strcmp(end, "%") == 0 && share >= 0 && share <= 1000) ||
-           why_cli_misuse(cli, _("“%s” is not a tolerance. Give one such as 5%%."), text);
+    if (!(end != text && strcmp(end, "%") == 0 && share >= 0 && share <= 1000))
+        return why_cli_misuse(cli, _("“%s” is not a tolerance. Give one such as 5%%."), text);
+    if (is_markdown_printed(cli) && cli->format != WHY_OUTPUT_TEXT)
+        return why_cli_refuse(
+            cli,
+            _("“--markdown -” takes the place of the output, so it does not go with --format."));
+    return !cli->output || why_cli_validate_output(cli);
 }
 
 static const char *file_of(const WhyCapture *capture, uint32_t input)
@@ -42,7 +44,7 @@ static const char *file_of(const WhyCapture *capture, uint32_t input)
     return why_capture_text(capture, why_input_source(capture, input)->name);
 }
 
-static void report_damage(Gate *gate, const WhyCapture *capture)
+static void report_damage(WhyGate *gate, const WhyCapture *capture)
 {
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
         const WhyReportEntry *entry = &capture->report.entries[problem];
@@ -64,7 +66,7 @@ static bool is_chosen(WhySeriesOfCapture file, size_t index)
     return strcmp(file.at[index].bare_name, file.at[0].bare_name) == 0;
 }
 
-static bool apply_budgets(Gate *gate, WhySeriesOfCapture file)
+static bool apply_budgets(WhyGate *gate, WhySeriesOfCapture file)
 {
     const GArray *budgets = gate->cli->parsed_budgets;
     for (size_t i = 0; i < file.len && budgets->len > 0; i++) {
@@ -76,7 +78,7 @@ static bool apply_budgets(Gate *gate, WhySeriesOfCapture file)
         for (unsigned each = 0; each < budgets->len; each++) {
             const WhyBudget *budget = &g_array_index(budgets, WhyBudget, each);
             const WhyBudgetResult result = {budget->figure, &file.at[i], budget->limit,
-                                            why_figure_measure(budget->figure, &times)};
+                                            .measured = why_figure_measure(budget->figure, &times)};
             if (!why_column_push(gate->cli->memory, &gate->results, result))
                 return false;
         }
@@ -84,13 +86,44 @@ static bool apply_budgets(Gate *gate, WhySeriesOfCapture file)
     return true;
 }
 
-static bool compare(Gate *gate, const WhyFrameSeries *old, const WhyFrameSeries *new)
+static WhyBudgetResult hold_against_baseline(const WhyGate *gate, const WhyDiff *diff,
+                                             const WhyFrameSeries *series, const char *figure)
 {
-    const WhyTime allowed =
-        llround(fmin((double)old->p95 * gate->cli->parsed_tolerance, (double)WHY_TIME_LIMIT));
-    const WhyBudgetResult result = {"baseline-p95", new, why_time_add_saturating(old->p95, allowed),
-                                    new->p95};
-    return why_column_push(gate->cli->memory, &gate->results, result);
+    const WhyTime old = why_figure_measure(figure, &diff->frames[WHY_OLD]);
+    const WhyTime allowed = why_time_from_double((double)old * gate->cli->parsed_tolerance);
+    g_autofree char *name = g_strconcat("baseline-", figure, NULL);
+    return (WhyBudgetResult){g_intern_string(name), series, why_time_add_saturating(old, allowed),
+                             .measured = why_figure_measure(figure, &diff->frames[WHY_NEW])};
+}
+
+/* A series fails if a percentile that moved beyond noise is also beyond the tolerance. Its result
+ * is of p95, unless only another percentile shows that. */
+static WhyBudgetResult judge(const WhyGate *gate, const WhyDiff *diff, const WhyFrameSeries *series)
+{
+    WhyBudgetResult p95 = hold_against_baseline(gate, diff, series, "p95");
+    for (size_t i = 0; i < diff->moves.len; i++) {
+        const WhyMove *move = &diff->moves.at[i];
+        const WhyBudgetResult moved = hold_against_baseline(gate, diff, series, move->figure);
+        if (move->slower == WHY_NEW && !why_budget_result_passed(&moved))
+            return why_budget_result_passed(&p95) ? moved : p95;
+    }
+    p95.is_noise = true;
+    return p95;
+}
+
+static bool compare(WhyGate *gate, const WhyFrameSeries *old, const WhyFrameSeries *new)
+{
+    WhyCli *cli = gate->cli;
+    const WhyDiffQuery query = {{cli->old_capture, cli->capture},
+                                {old, new},
+                                .skips_names = gate->compared_count++ >= MAX_SERIES_BY_NAME,
+                                .least_change = MIN(cli->parsed_tolerance, WHY_LEAST_CHANGE)};
+    g_autoptr(WhyDiff) diff = why_diff_new(&query, NULL, &cli->error);
+    if (!diff || !why_column_push(cli->memory, &gate->results, judge(gate, diff, new)))
+        return false;
+    if (gate->comparisons->len == 0 || diff->verdict != WHY_VERDICT_NOISE)
+        g_ptr_array_add(gate->comparisons, g_steal_pointer(&diff));
+    return true;
 }
 
 static bool is_compared(WhySeriesOfCapture old, uint32_t index)
@@ -98,10 +131,10 @@ static bool is_compared(WhySeriesOfCapture old, uint32_t index)
     return index != WHY_NONE && (old.at[index].is_marked || is_chosen(old, index));
 }
 
-/* Compares each series' p95 with the baseline's. The new capture must have the baseline's first
+/* Compares each series with the baseline's. The new capture must have the baseline's first
  * series. Any other series that the traced program marked itself is compared if both captures have
  * it, since nothing says which of them matters. */
-static bool apply_baseline(Gate *gate, const WhySeriesList *list)
+static bool apply_baseline(WhyGate *gate, const WhySeriesList *list)
 {
     const WhySeriesOfCapture old = {gate->cli->old_capture, list->at, list->len};
     const WhySeriesOfCapture new = {gate->cli->capture, gate->series.at, gate->series.len};
@@ -131,7 +164,7 @@ static bool apply_baseline(Gate *gate, const WhySeriesList *list)
     return true;
 }
 
-static bool list_series(Gate *gate, const WhyCapture *capture, WhySeriesList *list)
+static bool list_series(WhyGate *gate, const WhyCapture *capture, WhySeriesList *list)
 {
     WhyCli *cli = gate->cli;
     if (why_cli_list_series(cli, capture, list) &&
@@ -148,7 +181,7 @@ static bool list_series(Gate *gate, const WhyCapture *capture, WhySeriesList *li
     return false;
 }
 
-static bool apply_to_files(Gate *gate)
+static bool apply_to_files(WhyGate *gate)
 {
     const WhyCapture *capture = gate->cli->capture;
     for (uint32_t input = 0; input < why_capture_count_inputs(capture); input++) {
@@ -171,19 +204,19 @@ static bool apply_to_files(Gate *gate)
     return true;
 }
 
-static void print_results(const Gate *gate, WhyOutputFormat format)
+static void print_results(const WhyGate *gate, WhyOutputFormat format)
 {
     g_autoptr(WhyTableWriter) writer = why_table_writer_new(&why_budgets_table, format, stdout);
     for (uint32_t i = 0; i < gate->results.len; i++)
         why_table_writer_add(&(WhyTableRow){.record = &gate->results.at[i]}, writer);
     /* CSV has nothing but this table, so it needs a failed row to show an incomplete run. */
-    const WhyBudgetResult incomplete = {"complete", NULL, WHY_TIME_NONE, WHY_TIME_NONE};
+    const WhyBudgetResult incomplete = {"complete", NULL, WHY_TIME_NONE, .measured = WHY_TIME_NONE};
     if (format == WHY_OUTPUT_CSV && gate->incomplete_reasons->len > 0)
         why_table_writer_add(&(WhyTableRow){.record = &incomplete}, writer);
 }
 
 /* The names of the series that no result is about. */
-static GPtrArray *list_unchecked(const Gate *gate)
+static GPtrArray *list_unchecked(const WhyGate *gate)
 {
     g_autoptr(GHashTable) checked = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < gate->results.len; i++)
@@ -195,8 +228,20 @@ static GPtrArray *list_unchecked(const Gate *gate)
     return names;
 }
 
+static void print_json_comparisons(const WhyGate *gate)
+{
+    printf(", \"comparisons\": [");
+    for (unsigned i = 0; i < gate->comparisons->len; i++) {
+        const WhyDiff *diff = gate->comparisons->pdata[i];
+        why_print_json_text(i > 0 ? ",\n{" : "\n{", "series", diff->series_names[WHY_NEW]);
+        why_cli_print_json_verdict(gate->cli, ", ", diff);
+        putchar('}');
+    }
+    putchar(']');
+}
+
 /* `blamed` is the result whose worst frame is to be explained, or NULL. */
-static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
+static bool print(const WhyGate *gate, bool passed, const WhyBudgetResult *blamed)
 {
     const WhyOutputFormat format = gate->cli->format;
     g_autoptr(GPtrArray) unchecked = list_unchecked(gate);
@@ -205,6 +250,7 @@ static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
         why_print_json_texts(", ", "incomplete", gate->incomplete_reasons->pdata,
                              gate->incomplete_reasons->len);
         why_print_json_texts(", ", "unchecked", unchecked->pdata, unchecked->len);
+        print_json_comparisons(gate);
         printf(", \"budgets\": ");
         print_results(gate, format);
         printf(", %s", blamed ? "" : "\"findings\": [], \"why\": null");
@@ -213,6 +259,8 @@ static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
         puts("}");
         return true;
     }
+    for (unsigned i = 0; format == WHY_OUTPUT_TEXT && i < gate->comparisons->len; i++)
+        printf("%s\n\n", ((const WhyDiff *)gate->comparisons->pdata[i])->sentence);
     print_results(gate, format);
     if (format == WHY_OUTPUT_CSV)
         return true;
@@ -226,17 +274,19 @@ static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
     return !blamed || why_cli_explain_failure(gate->cli, blamed->series);
 }
 
-static bool conclude(const Gate *gate)
+static bool conclude(const WhyGate *gate)
 {
     const WhyBudgetResult *exceeded = NULL;
     for (size_t i = gate->results.len; i-- > 0;)
-        if (gate->results.at[i].measured > gate->results.at[i].limit)
+        if (!why_budget_result_passed(&gate->results.at[i]))
             exceeded = &gate->results.at[i];
     const bool passed = !exceeded && gate->incomplete_reasons->len == 0;
     /* JSON has a `why` with every failure, so an incomplete run explains its first result. Text
      * explains only an exceeded limit. */
     const bool needs_why = !passed && gate->cli->format == WHY_OUTPUT_JSON;
-    if (!print(gate, passed, !exceeded && needs_why ? gate->results.at : exceeded))
+    if ((!is_markdown_printed(gate->cli) &&
+         !print(gate, passed, !exceeded && needs_why ? gate->results.at : exceeded)) ||
+        (gate->cli->output && !why_cli_write_markdown(gate, exceeded)))
         return false;
     if (exceeded)
         g_set_error(&gate->cli->error, WHY_ERROR, WHY_ERROR_OVER_BUDGET,
@@ -253,7 +303,10 @@ static bool conclude(const Gate *gate)
 bool why_cli_run_check(WhyCli *cli)
 {
     g_autoptr(GPtrArray) incomplete_reasons = g_ptr_array_new_with_free_func(g_free);
-    Gate gate = {.cli = cli, .incomplete_reasons = incomplete_reasons};
+    g_autoptr(GPtrArray) comparisons =
+        g_ptr_array_new_with_free_func((GDestroyNotify)why_diff_free);
+    WhyGate gate = {
+        .cli = cli, .incomplete_reasons = incomplete_reasons, .comparisons = comparisons};
     WhySeriesList old = {0};
     report_damage(&gate, cli->capture);
     if (cli->old_capture)

@@ -3,12 +3,21 @@
 
 #define MAX_TEXT_ROWS 30
 
+void why_cli_print_json_verdict(const WhyCli *cli, const char *before, const WhyDiff *diff)
+{
+    why_print_json_text(before, "verdict", why_verdict_get_id(diff->verdict));
+    why_print_json_text(", ", "figure", diff->moves.len > 0 ? diff->moves.at->figure : NULL);
+    why_print_json_text(", ", "sentence", diff->sentence);
+    why_cli_print_json_cause(diff->cause_side == WHY_OLD ? cli->old_capture : cli->capture,
+                             &diff->cause);
+}
+
 /* Prints the verdict, and then each row of the table of frame times as an object. The row's first
  * cell, "old" or "new", is the object's key. */
-static void print_json_head(const WhyDiff *diff)
+static void print_json_head(const WhyCli *cli, const WhyDiff *diff)
 {
     const WhyTable *table = &why_frame_times_table;
-    why_print_json_text("{", "verdict", why_verdict_get_id(diff->verdict));
+    why_cli_print_json_verdict(cli, "{", diff);
     for (WhySide side = 0; side < WHY_SIDES; side++) {
         const WhyTableRow row = {.index = side, .record = &diff->frames[side]};
         printf(", \"%s\": ", why_table_get_cell(&table->columns[0], row).text);
@@ -23,10 +32,9 @@ static void print_json_head(const WhyDiff *diff)
 
 static void print_text_head(const WhyCli *cli, const WhyDiff *diff)
 {
-    g_autofree char *sentence = why_diff_dup_sentence(diff);
     const WhyTableRows sides = {
         .records = diff->frames, .record_size = sizeof *diff->frames, .len = WHY_SIDES};
-    printf("%s\n\n", sentence);
+    printf("%s\n\n", diff->sentence);
     why_cli_print_rows(cli, &why_frame_times_table, &sides, SIZE_MAX);
     putchar('\n');
 }
@@ -69,20 +77,22 @@ static bool pair_series(WhyCli *cli, const WhySeriesList *old, const WhySeriesLi
 
 bool why_cli_run_diff(WhyCli *cli)
 {
-    const WhyCapture *const captures[WHY_SIDES] = {cli->old_capture, cli->capture};
+    WhyDiffQuery query = {{cli->old_capture, cli->capture},
+                          .prefers_spans = !cli->series && !cli->frame_name,
+                          .least_change = WHY_LEAST_CHANGE};
     WhySeriesList old;
     WhySeriesList new;
-    const WhyFrameSeries *found[WHY_SIDES];
     if (!why_cli_list_series(cli, cli->old_capture, &old) ||
-        !why_cli_list_series(cli, cli->capture, &new) || !pair_series(cli, &old, &new, found))
+        !why_cli_list_series(cli, cli->capture, &new) ||
+        !pair_series(cli, &old, &new, query.series))
         return false;
-    g_autoptr(WhyTableRows) rows = why_diff_rows_new(captures, found, NULL, &cli->error);
+    g_autoptr(WhyTableRows) rows = why_diff_rows_new(&query, NULL, &cli->error);
     if (!rows)
         return false;
 
     const WhyComparison *comparison = rows->source;
     if (cli->format == WHY_OUTPUT_JSON)
-        print_json_head(comparison->diff);
+        print_json_head(cli, comparison->diff);
     else if (cli->format == WHY_OUTPUT_TEXT)
         print_text_head(cli, comparison->diff);
     why_cli_print_last(cli, "lines", rows, MAX_TEXT_ROWS);

@@ -93,6 +93,15 @@ static bool report_output_error(WhyCli *cli)
     return why_cli_misuse(cli, _("“%s” could not be written: %s"), name, reason->message);
 }
 
+static bool spares_capture(WhyCli *cli, const char *output, const char *path)
+{
+    return !why_save_would_change(output, is_piped(path) ? "/dev/stdin" : path) ||
+           why_cli_refuse(cli, g_file_test(output, G_FILE_TEST_EXISTS)
+                                   ? _("The output would overwrite the capture.")
+                                   : _("The output would become a part of the capture. Write "
+                                       "it outside the capture’s folder."));
+}
+
 bool why_cli_validate_output(WhyCli *cli)
 {
     if (cli->frame >= 0 && why_cli_has_range(cli))
@@ -100,13 +109,10 @@ bool why_cli_validate_output(WhyCli *cli)
     const bool piped = is_piped(cli->output);
     const char *output = piped ? "/dev/stdout" : cli->output;
     for (char **path = cli->operands; *path; path++)
-        if (why_save_would_change(output, is_piped(*path) ? "/dev/stdin" : *path))
-            return why_cli_refuse(cli,
-                                  g_file_test(output, G_FILE_TEST_EXISTS)
-                                      ? _("The output would overwrite the capture.")
-                                      : _("The output would become a part of the capture. Write "
-                                          "it outside the capture’s folder."));
-    return piped || why_save_check(output, &cli->error) || report_output_error(cli);
+        if (!spares_capture(cli, output, *path))
+            return false;
+    return (!cli->baseline || spares_capture(cli, output, cli->baseline)) &&
+           (piped || why_save_check(output, &cli->error) || report_output_error(cli));
 }
 
 bool why_cli_save(WhyCli *cli, WhyContent content, void *data)

@@ -135,9 +135,11 @@ static GOptionGroup *new_option_group(WhyCli *cli, const WhyCommand *command)
         {"budget", WHY_OPTIONS_CHECK, STORE(budgets),
          N_("A limit on median, max, mean or a percentile, as in p95=16.6ms"), N_("FIGURE=TIME")},
         {"baseline", WHY_OPTIONS_CHECK, STORE(baseline),
-         N_("Fail if p95 is worse than this capture’s"), N_("FILE")},
+         N_("Fail if frames are slower than this capture’s, beyond noise"), N_("FILE")},
         {"tolerance", WHY_OPTIONS_CHECK, STORE(tolerance),
-         N_("How much worse it may be; 5 percent by default"), N_("PERCENT")},
+         N_("How much slower they may be; 5 percent by default"), N_("PERCENT")},
+        {"markdown", WHY_OPTIONS_CHECK, STORE(output),
+         N_("Write a summary for a pull request to this file"), N_("FILE")},
         {"inverted", WHY_OPTIONS_CALLS, STORE(inverted),
          N_("Put the functions that ran at the roots of the call tree"), NULL},
         {"slices", WHY_OPTIONS_CALLS, STORE(slices),
@@ -156,7 +158,7 @@ static GOptionGroup *new_option_group(WhyCli *cli, const WhyCommand *command)
     g_option_group_set_translation_domain(group, GETTEXT_PACKAGE);
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         const GOptionEntry entry = {known[i].name,
-                                    known[i].target == &cli->output ? 'o' : 0,
+                                    strcmp(known[i].name, "output") == 0 ? 'o' : 0,
                                     known[i].target == parse_bound ? G_OPTION_FLAG_FILENAME : 0,
                                     known[i].kind,
                                     known[i].target,

@@ -4,7 +4,7 @@
 
 #define MAX_TEXT_HITCHES 10
 
-static void print_json_cause(const WhyCapture *capture, const WhyCauseSummary *cause)
+void why_cli_print_json_cause(const WhyCapture *capture, const WhyCauseSummary *cause)
 {
     const GPtrArray *stack = cause->stack;
     printf(", \"cause\": %s", stack ? "" : "null");
@@ -33,7 +33,7 @@ static void print_json_explanation(WhyCli *cli, const WhyExplanation *explanatio
     why_print_json_integer(", ", "typical_ns", why_tree_duration(explanation->typical));
     why_print_json_integer(", ", "baseline_count", (int64_t)explanation->typical->subjects.len);
     why_print_json_text(", ", "sentence", sentence);
-    print_json_cause(cli->capture, &cause);
+    why_cli_print_json_cause(cli->capture, &cause);
     printf(", \"has_dependencies\": %s, \"lines\": ",
            why_graph_has_dependencies(cli->capture) ? "true" : "false");
     why_cli_print_rows(cli, lines->table, lines, SIZE_MAX);
@@ -97,7 +97,7 @@ static void print_json_findings(const WhyCapture *capture, const WhyFindings *fi
         for (unsigned k = 0; k < finding->frames->len; k++)
             printf("%s%u", k > 0 ? ", " : "", g_array_index(finding->frames, uint32_t, k));
         putchar(']');
-        print_json_cause(capture, &finding->cause);
+        why_cli_print_json_cause(capture, &finding->cause);
         putchar('}');
     }
     putchar(']');

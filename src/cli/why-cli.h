@@ -37,6 +37,7 @@ typedef struct {
     char *event;
     char *series;
     char *frame_name;
+    /* Of --output or --markdown. */
     char *output;
     char *task;
     char *tid;
@@ -64,7 +65,7 @@ typedef struct {
     char **operands;
 
     /* Parsed by the commands' validate functions from `scales` (as WhyScale), `budgets` (as
-     * WhyBudget) and `tolerance` (as a share of the baseline's p95). */
+     * WhyBudget) and `tolerance` (as a share of the baseline's frame times). */
     GArray *parsed_scales;
     GArray *parsed_budgets;
     double parsed_tolerance;
@@ -104,12 +105,16 @@ bool why_cli_run_folded(WhyCli *cli);
 bool why_cli_run_path(WhyCli *cli);
 bool why_cli_run_why(WhyCli *cli);
 bool why_cli_run_findings(WhyCli *cli);
+/* Prints the member "cause", after a comma. */
+void why_cli_print_json_cause(const WhyCapture *capture, const WhyCauseSummary *cause);
 /* Prints the findings of a series that failed a check, and why its worst frame took as long as it
  * did. In JSON those are the members "findings" and "why". */
 bool why_cli_explain_failure(WhyCli *cli, const WhyFrameSeries *series);
 bool why_cli_validate_what_if(WhyCli *cli);
 bool why_cli_run_what_if(WhyCli *cli);
 bool why_cli_run_diff(WhyCli *cli);
+/* Prints the members "verdict", "figure", "sentence" and "cause". */
+void why_cli_print_json_verdict(const WhyCli *cli, const char *before, const WhyDiff *diff);
 bool why_cli_validate_check(WhyCli *cli);
 bool why_cli_run_check(WhyCli *cli);
 bool why_cli_validate_render(WhyCli *cli);
@@ -134,10 +139,10 @@ bool why_cli_misuse(WhyCli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A WhyInput for each path. */
 GArray *why_cli_list_inputs(char *const *paths, unsigned count);
 bool why_cli_apply_offsets(WhyCli *cli, GArray *inputs, char **paths);
-/* For `render` and `export`. Refuses --frame with --from or --to, and an --output that would change
- * one of the operands or cannot be written. */
+/* Refuses --frame with --from or --to, and an output that would change one of the captures or
+ * cannot be written. */
 bool why_cli_validate_output(WhyCli *cli);
-/* Writes to --output. */
+/* Writes to `output`. */
 bool why_cli_save(WhyCli *cli, WhyContent content, void *data);
 
 /* why-cli-lookup.c */

@@ -46,6 +46,25 @@ typedef struct {
     WhyDrawList *list;
 } FlamePainter;
 
+static WhyColor get_fill(const WhyFlame *flame, uint32_t node)
+{
+    const WhyCallee callee = why_flame_callee(flame, node);
+    if (flame->look)
+        return flame->look->get_fill(flame->look_data, flame->palette, callee);
+    return node == 0 ? flame->palette->header
+                     : why_palette_fill(flame->palette,
+                                        why_callee_hash(flame->capture, flame->view->tree, callee));
+}
+
+static char *dup_label(const WhyFlame *flame, uint32_t node)
+{
+    const WhyCallee callee = why_flame_callee(flame, node);
+    if (flame->look)
+        return flame->look->dup_label(flame->look_data, callee);
+    return node == 0 ? g_strdup(_("All"))
+                     : why_callee_dup_name(flame->capture, flame->view->tree, callee);
+}
+
 static void draw_node(uint32_t index, double left, double right, void *data)
 {
     const WhyFlame *flame = ((const FlamePainter *)data)->flame;
@@ -61,19 +80,14 @@ static void draw_node(uint32_t index, double left, double right, void *data)
                   (int)(top + WHY_FLAME_ROW_HEIGHT - 1) * scale};
     if (box.right - box.left > 2)
         box.right--;
-    const WhyColor fill =
-        index == 0 ? palette->header
-                   : why_palette_fill(
-                         palette, why_callee_hash(flame->capture, flame->view->tree, node->callee));
+    const WhyColor fill = get_fill(flame, index);
     const bool is_ancestor = node->depth < flame->view->nodes.at[flame->zoomed].depth;
     why_draw_box(list, box, is_ancestor ? why_color_mix(palette->background, fill, 110) : fill);
     if (index == flame->selected)
         why_draw_outline(list, box, 2 * scale, palette->text);
     if (right - left < MIN_LABELLED_WIDTH)
         return;
-    g_autofree char *name =
-        index == 0 ? g_strdup(_("All"))
-                   : why_callee_dup_name(flame->capture, flame->view->tree, node->callee);
+    g_autofree char *name = dup_label(flame, index);
     box.left += PADDING * scale;
     why_draw_text(list, box, name, palette->text, 0);
 }
@@ -86,6 +100,12 @@ void why_flame_layout(const WhyFlame *flame, WhyDrawList *list)
     if (flame->view)
         why_flame_visit(flame, (uint32_t)((flame->scroll + flame->height) / WHY_FLAME_ROW_HEIGHT),
                         draw_node, &(FlamePainter){flame, list});
+    if (!flame->look)
+        return;
+    const WhyBox legend = {0, flame->height * flame->scale, flame->width * flame->scale,
+                           (flame->height + WHY_FLAME_LEGEND_HEIGHT) * flame->scale};
+    why_draw_box(list, legend, flame->palette->panel);
+    flame->look->draw_legend(list, flame->palette, legend);
 }
 
 typedef struct {
@@ -107,7 +127,7 @@ uint32_t why_flame_hit(const WhyFlame *flame, double x, double y)
     FlameProbe probe = {flame->view, x,
                         (uint32_t)(MAX(y + (double)flame->scroll, 0) / WHY_FLAME_ROW_HEIGHT),
                         WHY_NONE};
-    if (flame->view)
+    if (flame->view && (!flame->look || y < flame->height))
         why_flame_visit(flame, probe.depth, probe_node, &probe);
     return probe.found;
 }

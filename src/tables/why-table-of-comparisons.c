@@ -15,16 +15,15 @@ static WhyCell get_verdict(const WhyTableRow *row)
 
 static WhyCell get_change(const WhyTableRow *row)
 {
-    const WhyCost *costs = ((const WhyChange *)row->record)->costs;
-    return why_cell_value(costs[WHY_NEW].time - costs[WHY_OLD].time);
+    return why_cell_value(why_change_growth(row->record));
 }
 
 static WhyCell get_path_change(const WhyTableRow *row)
 {
-    const WhyCost *costs = ((const WhyChange *)row->record)->costs;
-    return costs[WHY_OLD].on_path == WHY_TIME_NONE
+    const WhyChange *change = row->record;
+    return change->costs[WHY_OLD].on_path == WHY_TIME_NONE
                ? WHY_NO_CELL
-               : why_cell_value(costs[WHY_NEW].on_path - costs[WHY_OLD].on_path);
+               : why_cell_value(why_change_path_growth(change));
 }
 
 static const WhyTableColumn diff_columns[] = {
@@ -39,6 +38,8 @@ static const WhyTableColumn diff_columns[] = {
     {NULL, N_("On the Path"), WHY_CELL_CHANGE, .get = get_path_change},
     {"name", N_("Name"), WHY_CELL_TEXT, WHY_MEMBER(WhyChange, name), .place = 1, .width = 16,
      .expands = true},
+    {"old_wait_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_OLD].waited)},
+    {"new_wait_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_NEW].waited)},
 };
 
 const WhyTable why_diff_table = {"diff", WHY_COLUMNS(diff_columns)};
@@ -49,16 +50,15 @@ static void free_comparison(void *comparison)
     g_free(comparison);
 }
 
-WhyTableRows *why_diff_rows_new(const WhyCapture *const captures[WHY_SIDES],
-                                const WhyFrameSeries *const series[WHY_SIDES],
-                                GCancellable *cancellable, GError **error)
+WhyTableRows *why_diff_rows_new(const WhyDiffQuery *query, GCancellable *cancellable,
+                                GError **error)
 {
-    WhyDiff *diff = why_diff_new(captures, series, cancellable, error);
+    WhyDiff *diff = why_diff_new(query, cancellable, error);
     if (!diff)
         return NULL;
-    const WhyComparison comparison = {diff, captures[WHY_OLD]};
+    const WhyComparison comparison = {diff, query->captures[WHY_OLD]};
     return why_table_rows_new((WhyTableRows){
-        &why_diff_table, captures[WHY_NEW], WHY_RECORDS(diff->changes),
+        &why_diff_table, query->captures[WHY_NEW], WHY_RECORDS(diff->changes),
         .source = g_memdup2(&comparison, sizeof comparison), .free_source = free_comparison});
 }
 
@@ -92,8 +92,7 @@ const WhyTable why_frame_times_table = {"frame_times", WHY_COLUMNS(frame_time_co
 
 static WhyCell get_passed(const WhyTableRow *row)
 {
-    const WhyBudgetResult *result = row->record;
-    return why_cell_value(result->series && result->measured <= result->limit);
+    return why_cell_value(why_budget_result_passed(row->record));
 }
 
 static WhyCell get_series(const WhyTableRow *row)

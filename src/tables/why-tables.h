@@ -142,9 +142,8 @@ typedef struct {
 } WhyComparison;
 
 extern const WhyTable why_diff_table;
-WhyTableRows *why_diff_rows_new(const WhyCapture *const captures[WHY_SIDES],
-                                const WhyFrameSeries *const series[WHY_SIDES],
-                                GCancellable *cancellable, GError **error);
+WhyTableRows *why_diff_rows_new(const WhyDiffQuery *query, GCancellable *cancellable,
+                                GError **error);
 extern const WhyTable why_frame_times_table;
 
 /* The result of checking one figure of a series, such as its p95, against a limit. */
@@ -154,7 +153,14 @@ typedef struct {
     const WhyFrameSeries *series;
     WhyTime limit;
     WhyTime measured;
+    /* Whatever it has over its limit is not beyond noise. */
+    bool is_noise;
 } WhyBudgetResult;
+
+static inline bool why_budget_result_passed(const WhyBudgetResult *result)
+{
+    return result->series && (result->measured <= result->limit || result->is_noise);
+}
 
 extern const WhyTable why_budgets_table;
 

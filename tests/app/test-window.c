@@ -1,6 +1,7 @@
 /* The real window, used as a person would. Without a window manager it sits at the screen's corner.
  */
 #include "why-driver.h"
+#include "why-loop.h"
 #include "why-test.h"
 
 #include "why-scene.h"
@@ -415,6 +416,28 @@ static void test_compare(void)
     why_driver_quit();
 }
 
+static void test_diff_flame(void)
+{
+    g_autofree char *older = why_loop_dup_file("older.json", (WhyLoop){.draw = 1000});
+    g_autofree char *path = why_loop_dup_file("newer.json", (WhyLoop){.update = 4000});
+    why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
+    why_driver_expect("The Longest Frame");
+    why_driver_choose("ctrl+d", "^Open a Capture$", older, "Open");
+    why_driver_expect("The median frame went from 11 ms to 14 ms (+27%): Update took 4 ms longer*");
+    why_driver_focus("^newer.json");
+    /* Below the frame, the thread and Tick, Update has the left 8 of 12.5 ms. */
+    const WhyRect flame = why_driver_expect("Flame graph of the changes");
+    why_driver_do("mousemove %d %d click 1", flame.x + flame.width / 4, flame.y + 3 * 18 + 9);
+    why_driver_expect("Update?Slower: from 6 ms to 10 ms (+4 ms)*");
+    why_driver_expect_gone("Nothing Selected");
+    why_driver_do("key Right");
+    why_driver_expect("Draw?Faster: from 5 ms to 4 ms (-1 ms)*");
+    why_driver_click("As a Table");
+    why_driver_expect("Slower, and it matters");
+    why_driver_expect_gone("Flame graph of the changes");
+    why_driver_quit();
+}
+
 static void test_wrong_files(void)
 {
     g_autofree char *empty = why_test_dup_temp_file("empty.json", "", 0);
@@ -483,6 +506,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/calls", test_calls);
     g_test_add_func("/window/sampled-events", test_sampled_events);
     g_test_add_func("/window/compare", test_compare);
+    g_test_add_func("/window/diff-flame", test_diff_flame);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);
     g_test_add_func("/window/open-folder", test_open_folder);

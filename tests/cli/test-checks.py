@@ -30,7 +30,7 @@ def names(value, pattern):
 
 def find_fault(folder, file, check):
     def run(*arguments):
-        words = [file if word == "FILE" else word for word in arguments]
+        words = [file if word == "FILE" else os.path.expandvars(word) for word in arguments]
         return subprocess.run([os.environ["WHYLATE_CLI"], *words, "--format", "json"], cwd=folder,
                               capture_output=True, text=True, check=False)
 

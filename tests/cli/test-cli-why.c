@@ -19,52 +19,35 @@ static WhyOutcome run_game(const char *arguments)
 static const char build[] = "[{'ph':'X','name':'Build','tid':1,'ts':0,'dur':100e3},"
                             "{'ph':'X','name':'Parse','tid':1,'ts':10e3,'dur':80e3}]";
 
-/* The values at some JSON paths, which are separated by spaces and have no "$.". */
-static char *dup_values(WhyOutcome outcome, const char *paths)
-{
-    g_autoptr(JsonNode) root = json_from_string(outcome.out, NULL);
-    g_assert_nonnull(root);
-    g_auto(GStrv) each = g_strsplit(paths, " ", -1);
-    GString *text = g_string_new(NULL);
-    for (char **path = each; *path; path++) {
-        g_autofree char *query = g_strconcat("$.", *path, NULL);
-        g_autoptr(JsonNode) matches = json_path_query(query, root, NULL);
-        JsonArray *found = json_node_get_array(matches);
-        if (json_array_get_length(found) == 0)
-            g_error("%s is not in %s", *path, outcome.out);
-        for (unsigned i = 0; i < json_array_get_length(found); i++) {
-            g_autofree char *value = json_to_string(json_array_get_element(found, i), FALSE);
-            why_test_append_word(text, "%s", g_strdelimit(value, "\"", '\''));
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
 #define SUBJECT "subject frame start_ns dur_ns"
 
 static void test_frame(void)
 {
     const WhyOutcome longest = run_game("why - --format json");
-    why_assert_text(dup_values(longest, SUBJECT " typical_ns has_dependencies"),
+    why_assert_text(why_run_dup_values(longest, SUBJECT " typical_ns has_dependencies"),
                     "'marked-frame' 1 9000 31000 9500 true");
-    why_assert_text(dup_values(longest, "cause.name cause.state cause.extra_ns cause.track_name"),
-                    "'Animation' 'queued' 22000 'Thread 2'");
-    why_assert_text(dup_values(longest, "lines[0].name lines[0].state lines[0].dur_ns "
-                                        "lines[0].typical_ns lines[0].extra_ns lines[0].held_by"),
-                    "'Animation' 'queued' 22000 0 22000 'Streaming'");
-    why_assert_text(dup_values(longest, "hitches[*].name hitches[*].state hitches[*].frames "
-                                        "hitches[*].worst_frame hitches[0].extra_ns"),
-                    "'Animation' 'Blend' 'queued' 'running' 1 1 1 3 22000");
     why_assert_text(
-        dup_values(run_game("why - --format json --frame 3"), SUBJECT " cause.change cause.stack"),
-        "'marked-frame' 3 49000 19000 'longer' ['Thread 2','Animation','Blend']");
+        why_run_dup_values(longest, "cause.name cause.state cause.extra_ns cause.track_name"),
+        "'Animation' 'queued' 22000 'Thread 2'");
+    why_assert_text(why_run_dup_values(longest,
+                                       "lines[0].name lines[0].state lines[0].dur_ns "
+                                       "lines[0].typical_ns lines[0].extra_ns lines[0].held_by"),
+                    "'Animation' 'queued' 22000 0 22000 'Streaming'");
+    why_assert_text(why_run_dup_values(longest,
+                                       "hitches[*].name hitches[*].state hitches[*].frames "
+                                       "hitches[*].worst_frame hitches[0].extra_ns"),
+                    "'Animation' 'Blend' 'queued' 'running' 1 1 1 3 22000");
+    why_assert_text(why_run_dup_values(run_game("why - --format json --frame 3"),
+                                       SUBJECT " cause.change cause.stack"),
+                    "'marked-frame' 3 49000 19000 'longer' ['Thread 2','Animation','Blend']");
 }
 
 static void test_span(void)
 {
-    why_assert_text(dup_values(why_run_cli("why - --format json", build), SUBJECT
-                               " typical_ns baseline_count cause.stack cause.change hitches"),
-                    "'busiest' null 0 100000000 0 0 ['Thread 1','Build','Parse'] null []");
+    why_assert_text(
+        why_run_dup_values(why_run_cli("why - --format json", build),
+                           SUBJECT " typical_ns baseline_count cause.stack cause.change hitches"),
+        "'busiest' null 0 100000000 0 0 ['Thread 1','Build','Parse'] null []");
 }
 
 static void test_slice(void)
@@ -75,29 +58,31 @@ static void test_slice(void)
                                 "{'ph':'X','name':'Tick','ts':40e3,'dur':50e3},"
                                 "{'ph':'X','name':'Load','ts':45e3,'dur':40e3},"
                                 "{'ph':'X','name':'Tick','ts':100e3,'dur':10e3}]";
-    why_assert_text(dup_values(why_run_cli("why - --format json --slice 2", ticks),
-                               SUBJECT " typical_ns cause.name cause.change cause.extra_ns"),
+    why_assert_text(why_run_dup_values(why_run_cli("why - --format json --slice 2", ticks), SUBJECT
+                                       " typical_ns cause.name cause.change cause.extra_ns"),
                     "'slice' null 40000000 50000000 10000000 'Load' 'new' 40000000");
-    why_assert_text(dup_values(why_run_cli("why - --format json --slice 4", ticks),
-                               SUBJECT " typical_ns baseline_count"),
+    why_assert_text(why_run_dup_values(why_run_cli("why - --format json --slice 4", ticks),
+                                       SUBJECT " typical_ns baseline_count"),
                     "'slice' null 45000000 40000000 0 0");
 }
 
 static void test_task(void)
 {
-    why_assert_text(dup_values(run_game("why - --format json --task 32"), SUBJECT " cause.name"),
-                    "'task' null 49000 17000 'Blend'");
+    why_assert_text(
+        why_run_dup_values(run_game("why - --format json --task 32"), SUBJECT " cause.name"),
+        "'task' null 49000 17000 'Blend'");
 }
 
 static void test_range(void)
 {
-    why_assert_text(dup_values(run_game("why - --format json --from 9us --to 40us"),
-                               SUBJECT " baseline_count cause.name cause.state cause.extra_ns"),
+    why_assert_text(why_run_dup_values(run_game("why - --format json --from 9us --to 40us"), SUBJECT
+                                       " baseline_count cause.name cause.state cause.extra_ns"),
                     "'range' null 9000 31000 0 'Animation' 'queued' 22000");
-    why_assert_text(dup_values(run_game("why - --format json --frame 3 --from 60us"), SUBJECT),
-                    "'range' null 60000 8000");
-    why_assert_text(dup_values(why_run_cli("why - --format json --tid 1 --to 50ms", build),
-                               SUBJECT " lines[*].name lines[*].dur_ns"),
+    why_assert_text(
+        why_run_dup_values(run_game("why - --format json --frame 3 --from 60us"), SUBJECT),
+        "'range' null 60000 8000");
+    why_assert_text(why_run_dup_values(why_run_cli("why - --format json --tid 1 --to 50ms", build),
+                                       SUBJECT " lines[*].name lines[*].dur_ns"),
                     "'range' null 0 50000000 'Parse' 'Build' 40000000 10000000");
 }
 
@@ -131,12 +116,14 @@ static void test_refusals(void)
 
 static void test_findings(void)
 {
-    why_assert_text(dup_values(run_game("findings - --format json"), FINDINGS), FINDINGS_OF_GAME);
+    why_assert_text(why_run_dup_values(run_game("findings - --format json"), FINDINGS),
+                    FINDINGS_OF_GAME);
     g_assert_true(g_pattern_match_simple("Hitch: Frame 1 *\n\nHitch: Frame 3 *\n\nBound: *\n",
                                          run_game("findings -").out));
-    why_assert_text(dup_values(why_run_cli("findings - --format json", build),
-                               "findings[*].kind findings[0].lost_ns findings[0].cause.name"),
-                    "'span' 100000000 'Parse'");
+    why_assert_text(
+        why_run_dup_values(why_run_cli("findings - --format json", build),
+                           "findings[*].kind findings[0].lost_ns findings[0].cause.name"),
+        "'span' 100000000 'Parse'");
     g_assert_true(g_str_has_prefix(why_run_cli("findings - --format csv", build).out,
                                    "kind,lost_ns,frame_count,cause,sentence\n"
                                    "span,100000000,0,Parse,"));
@@ -146,13 +133,13 @@ static void test_check(void)
 {
     const WhyOutcome failed = run_game("check - --budget max=20us --format json");
     g_assert_cmpint(failed.status, ==, 1);
-    why_assert_text(dup_values(failed, FINDINGS " why.frame"), FINDINGS_OF_GAME " 1");
+    why_assert_text(why_run_dup_values(failed, FINDINGS " why.frame"), FINDINGS_OF_GAME " 1");
     g_assert_true(g_pattern_match_simple("*\nHitch: Frame 1 *\nHitch: Frame 3 *\nFrame 1 took *",
                                          run_game("check - --budget max=20us").out));
 
     const WhyOutcome passed = run_game("check - --budget max=31us --format json");
     g_assert_cmpint(passed.status, ==, 0);
-    why_assert_text(dup_values(passed, "findings why"), "[] null");
+    why_assert_text(why_run_dup_values(passed, "findings why"), "[] null");
 }
 
 int main(int argc, char **argv)

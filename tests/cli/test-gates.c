@@ -114,7 +114,8 @@ static void test_diff(void)
     g_autofree char *swapped =
         g_strdup_printf("diff %s %s", old, CAPTURE({1, 1, "Render", 5}, {1, 2, "Game", 30}));
     why_assert_contains(why_run_cli(swapped, "").out,
-                        "from 10 ms to 30 ms: 20 ms slower. These are the frames of “Game”.");
+                        "The median frame went from 10 ms to 30 ms (+200%)");
+    why_assert_contains(why_run_cli(swapped, "").out, "These are the frames of “Game”.");
     const char *plain = write_capture((const Thread[]){{0}}, "[{'ph':'i','ts':1}]");
     g_autofree char *without_frames = g_strdup_printf("diff %s %s --format json", plain, old);
     why_assert_contains(why_run_cli(without_frames, "").out, "\"series\": null");

@@ -195,10 +195,19 @@ static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series
 static void compare_with_itself(const WhyCapture *capture)
 {
     const WhyFrameSeries *series = capture->frame_series.len > 0 ? capture->frame_series.at : NULL;
-    g_autoptr(WhyDiff) diff = why_diff_new((const WhyCapture *[]){capture, capture},
-                                           (const WhyFrameSeries *[]){series, series}, NULL, NULL);
+    WhyDiffQuery query = {{capture, capture}, {series, series}, .least_change = WHY_LEAST_CHANGE};
+    g_autoptr(WhyDiff) diff = why_diff_new(&query, NULL, NULL);
+    g_assert_cmpint(diff->verdict, ==, WHY_VERDICT_NOISE);
     for (size_t i = 0; i < diff->changes.len; i++)
         g_assert_cmpint(diff->changes.at[i].verdict, ==, WHY_VERDICT_NOISE);
+    if (!series)
+        return;
+    /* Its first frames against all of them do differ. */
+    WhyFrameSeries first = *series;
+    first.len = series->len / 2 + series->len % 2;
+    query.series[WHY_OLD] = &first;
+    g_autoptr(WhyDiff) other = why_diff_new(&query, NULL, NULL);
+    g_assert_true(g_utf8_validate(other->sentence, -1, NULL));
 }
 
 static void export_and_load(const WhyCapture *capture, const WhyScope *scope)

@@ -1,6 +1,6 @@
 #include "why-run.h"
 
-#include "why-test.h"
+#include "why-script.h"
 
 #define PIPES (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE)
 
@@ -50,4 +50,24 @@ void why_assert_cli_json(const char *arguments, const char *input, const char *q
     g_assert_cmpint(outcome.status, ==, 0);
     if (!made || !expected || !json_node_equal(made, expected))
         g_error("%s gave %s", arguments, outcome.out);
+}
+
+char *why_run_dup_values(WhyOutcome outcome, const char *paths)
+{
+    g_autoptr(JsonNode) root = json_from_string(outcome.out, NULL);
+    g_assert_nonnull(root);
+    g_auto(GStrv) each = g_strsplit(paths, " ", -1);
+    GString *text = g_string_new(NULL);
+    for (char **path = each; *path; path++) {
+        g_autofree char *query = g_strconcat("$.", *path, NULL);
+        g_autoptr(JsonNode) matches = json_path_query(query, root, NULL);
+        JsonArray *found = json_node_get_array(matches);
+        if (json_array_get_length(found) == 0)
+            g_error("%s is not in %s", *path, outcome.out);
+        for (unsigned i = 0; i < json_array_get_length(found); i++) {
+            g_autofree char *value = json_to_string(json_array_get_element(found, i), FALSE);
+            why_test_append_word(text, "%s", g_strdelimit(value, "\"", '\''));
+        }
+    }
+    return g_string_free(text, FALSE);
 }

@@ -15,3 +15,5 @@ WhyOutcome why_run_cli_in(const char *locale, const char *arguments, const char 
 void why_assert_cli_json(const char *arguments, const char *input, const char *quoted);
 /* Runs a shell script in a new folder. */
 WhyOutcome why_run_shell(const char *script);
+/* The values at some JSON paths, which are separated by spaces and have no "$.". */
+char *why_run_dup_values(WhyOutcome outcome, const char *paths);

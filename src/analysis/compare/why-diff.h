@@ -1,33 +1,23 @@
-/* Two captures side by side: their frame times, and for each name what changed and whether that is
- * on the critical path. */
+/* Two captures side by side: whether their frame times moved and why, what changed by name, and
+ * their critical paths as one tree. */
 #pragma once
 
 #include "why-budget.h"
-#include "why-result.h"
+#include "why-diff-tree.h"
+#include "why-findings.h"
 
-typedef enum { WHY_OLD, WHY_NEW, WHY_SIDES } WhySide;
+/* The share by which frames and names must change, unless less is asked for. Runs of one program
+ * differ by a few percent, however steady each is. */
+#define WHY_LEAST_CHANGE 0.05
 
 typedef enum {
     WHY_VERDICT_SLOWER,
     WHY_VERDICT_FASTER,
-    /* The change is mostly off the critical path. */
+    /* The change is off the critical path, or the frames' spare time or noise covers it. */
     WHY_VERDICT_SLOWER_HIDDEN,
     WHY_VERDICT_FASTER_HIDDEN,
-    /* The change is within the spread from frame to frame. */
     WHY_VERDICT_NOISE,
 } WhyVerdict;
-
-/* What a name costs in a typical frame, on all threads and queues. Without frames it is the cost in
- * the whole capture, and `on_path` is WHY_TIME_NONE. */
-typedef struct {
-    /* A task's running time, or a slice's while it is the deepest; without waits and sleeps. */
-    WhyTime time;
-    /* The standard deviation of `time` from frame to frame. */
-    WhyTime spread;
-    WhyTime on_path;
-    /* The slice that ran longest without a break, or WHY_NONE. */
-    WhySliceId example;
-} WhyCost;
 
 typedef struct {
     /* The name as in the captures, not made printable. */
@@ -36,25 +26,66 @@ typedef struct {
     WhyVerdict verdict;
 } WhyChange;
 
+/* A percentile of the frame times that moved beyond noise. */
+typedef struct {
+    /* As why_figure_measure() takes it. */
+    char figure[8];
+    WhySide slower;
+} WhyMove;
+
 typedef struct {
     WhyMemory *memory;
     WhyFrameTimes frames[WHY_SIDES];
     /* The names of the two series; NULL for a capture without frames. */
     const char *series_names[WHY_SIDES];
-    /* The sentence must name the two series, because there are several or their names differ. */
-    bool names_series;
-    /* The verdict on the median frame: slower, faster or noise. */
+    /* Costs are for one frame, and not for the whole capture. */
+    bool is_by_frame;
     WhyVerdict verdict;
-    /* Changes on the critical path come first, then hidden ones, then noise; each group by size. */
+    /* What the verdict rests on comes first. There are none for spans, or for a hidden change. */
+    WHY_COLUMN(WhyMove) moves;
+    /* Translated and safe to print. */
+    char *sentence;
+    /* What the sentence blames for a change. Its track is in the capture `cause_side`. */
+    WhyCauseSummary cause;
+    WhySide cause_side;
+    /* By shared name. */
+    WHY_COLUMN(WhyChange) names;
+    /* The names that have time of their own. Changes on the critical path come first, then hidden
+     * ones, then noise; each group by size. */
     WHY_COLUMN(WhyChange) changes;
+    /* NULL without paths. */
+    WhyDiffTree *tree;
 } WhyDiff;
 
-/* A series may be NULL. Unless both are given, whole captures are compared. */
-WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
-                      const WhyFrameSeries *const series[WHY_SIDES], GCancellable *cancellable,
-                      GError **error);
-WHY_DEFINE_RESULT(WhyDiff, why_diff_free)
+typedef struct {
+    const WhyCapture *captures[WHY_SIDES];
+    /* Unless both are given, spans of one kind are compared, or else whole captures. */
+    const WhyFrameSeries *series[WHY_SIDES];
+    /* Compare the spans that both recordings were made for, even if they have frames. */
+    bool prefers_spans;
+    /* Leave out the names and the tree, which cost by the whole captures and not by the series. */
+    bool skips_names;
+    double least_change;
+} WhyDiffQuery;
+
+WhyDiff *why_diff_new(const WhyDiffQuery *query, GCancellable *cancellable, GError **error);
+void why_diff_free(WhyDiff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDiff, why_diff_free)
 
 const char *why_verdict_get_id(WhyVerdict verdict);
 const char *why_verdict_get_title(WhyVerdict verdict);
-char *why_diff_dup_sentence(const WhyDiff *diff);
+
+static inline WhyTime why_change_growth(const WhyChange *change)
+{
+    return change->costs[WHY_NEW].time - change->costs[WHY_OLD].time;
+}
+
+/* Of running and waiting on the path; 0 without a path. */
+static inline WhyTime why_change_path_growth(const WhyChange *change)
+{
+    const WhyCost *old = &change->costs[WHY_OLD];
+    const WhyCost *new = &change->costs[WHY_NEW];
+    return old->on_path == WHY_TIME_NONE
+               ? 0
+               : why_time_add_saturating(new->on_path - old->on_path, new->waited - old->waited);
+}

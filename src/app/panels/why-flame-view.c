@@ -4,7 +4,6 @@
 #include "why-canvas.h"
 #include "why-cell.h"
 #include "why-compat.h"
-#include "why-flame.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -17,6 +16,8 @@ struct _WhyFlameView {
     GtkAdjustment *adjustment;
     const WhyCapture *capture;
     WhyCallView *view;
+    const WhyFlameLook *look;
+    const void *look_data;
     /* Nodes of the view: the one that fills the width, and the selected one or WHY_NONE. */
     uint32_t zoomed;
     uint32_t selected;
@@ -55,15 +56,18 @@ char *why_calls_dup_share(const WhyCallTree *tree, int64_t weight)
 static WhyFlame get_flame(WhyFlameView *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
-    return (WhyFlame){self->capture,
-                      self->view,
-                      &self->canvas.palette,
-                      self->zoomed,
-                      self->selected,
-                      gtk_widget_get_width(widget),
-                      gtk_widget_get_height(widget),
-                      gtk_widget_get_scale_factor(widget),
-                      (int64_t)gtk_adjustment_get_value(self->adjustment)};
+    return (WhyFlame){
+        self->capture,
+        self->view,
+        &self->canvas.palette,
+        self->zoomed,
+        self->selected,
+        gtk_widget_get_width(widget),
+        MAX(gtk_widget_get_height(widget) - (self->look ? WHY_FLAME_LEGEND_HEIGHT : 0), 0),
+        gtk_widget_get_scale_factor(widget),
+        (int64_t)gtk_adjustment_get_value(self->adjustment),
+        self->look,
+        self->look_data};
 }
 
 static void update_scroll_range(WhyFlameView *self)
@@ -78,6 +82,9 @@ static void update_scroll_range(WhyFlameView *self)
 
 static char *dup_description(WhyFlameView *self, uint32_t index)
 {
+    const WhyFlame flame = get_flame(self);
+    if (self->look)
+        return self->look->dup_description(self->look_data, why_flame_callee(&flame, index));
     const WhyCallNode *node = &self->view->nodes.at[index];
     g_autofree char *name =
         index == 0 ? g_strdup(_("All"))
@@ -183,6 +190,12 @@ void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallVi
     self->zoomed = 0;
     self->selected = WHY_NONE;
     update_scroll_range(self);
+}
+
+void why_flame_view_set_look(WhyFlameView *self, const WhyFlameLook *look, const void *data)
+{
+    self->look = look;
+    self->look_data = data;
 }
 
 GtkAdjustment *why_flame_view_get_adjustment(WhyFlameView *self)

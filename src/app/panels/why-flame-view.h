@@ -1,7 +1,7 @@
 /* The widget of a flame graph. Its "chosen" signal gives the node that the user selected. */
 #pragma once
 
-#include "why-call-view.h"
+#include "why-flame.h"
 
 #include <gtk/gtk.h>
 
@@ -10,6 +10,8 @@ G_DECLARE_FINAL_TYPE(WhyFlameView, why_flame_view, WHY, FLAME_VIEW, GtkWidget)
 
 /* Borrows `capture` and `view` until the next call. `view` may be NULL. */
 void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallView *view);
+/* Borrows both. Call it before why_flame_view_set(), which then needs no capture. */
+void why_flame_view_set_look(WhyFlameView *self, const WhyFlameLook *look, const void *data);
 GtkAdjustment *why_flame_view_get_adjustment(WhyFlameView *self);
 
 /* "120 samples", "9,000 cycles" or "3 ms". */

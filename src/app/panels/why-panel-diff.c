@@ -1,6 +1,8 @@
-/* The Comparison panel: what changed, by name, since the capture in another window. */
+/* The Comparison panel: what changed, as a flame graph or by name, since the capture in another
+ * window. */
 #include "why-panel.h"
 
+#include "why-diff-flame.h"
 #include "why-distribution-view.h"
 #include "why-navigation.h"
 #include "why-series.h"
@@ -41,10 +43,13 @@ static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable 
     const DiffJob *job = inputs;
     const WhyFrameSeries *new = job->frames ? &job->frames->series : NULL;
     const WhyFrameSeries *shown = job->old_frames ? &job->old_frames->series : NULL;
-    const WhyCapture *const captures[WHY_SIDES] = {job->old_capture, capture};
-    const WhyFrameSeries *const series[WHY_SIDES] = {
-        find_old_series(job->old_capture, shown, capture, new), new};
-    return why_diff_rows_new(captures, series, cancellable, error);
+    const bool is_default =
+        !new || (capture->frame_series.len > 0 && new->frames == capture->frame_series.at->frames);
+    const WhyDiffQuery query = {{job->old_capture, capture},
+                                {find_old_series(job->old_capture, shown, capture, new), new},
+                                .prefers_spans = is_default,
+                                .least_change = WHY_LEAST_CHANGE};
+    return why_diff_rows_new(&query, cancellable, error);
 }
 
 static void clear(void *inputs)
@@ -66,24 +71,50 @@ static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsRec
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
 {
-    return why_diff_dup_sentence(((const WhyComparison *)rows->source)->diff);
+    return g_strdup(((const WhyComparison *)rows->source)->diff->sentence);
 }
 
-/* Takes both windows to an example of the row's name. */
-static void choose(WhySession *session, const WhyTableRow *row)
+/* Takes both windows to an example of a name. A thread's own name has none. */
+static void go_to_name(WhySession *session, const WhyComparison *comparison,
+                       const WhyChange *change)
 {
-    const WhyComparison *comparison = row->source;
+    if (change->costs[WHY_OLD].example == WHY_NONE && change->costs[WHY_NEW].example == WHY_NONE)
+        return;
     WhySession *const sessions[WHY_SIDES] = {why_session_get_baseline(session), session};
     if (!sessions[WHY_OLD] || why_session_get_capture(sessions[WHY_OLD]) != comparison->old_capture)
         return;
     for (WhySide side = 0; side < WHY_SIDES; side++) {
-        const WhySliceId example = ((const WhyChange *)row->record)->costs[side].example;
+        const WhySliceId example = change->costs[side].example;
         if (example < why_session_get_capture(sessions[side])->slices.len)
             why_go_to_slice(sessions[side], example);
         else
             why_session_notice(sessions[side],
-                               _("Nothing of that name runs in this capture’s typical frames"));
+                               _("Nothing of that name runs in this capture’s frames"));
     }
+}
+
+static void choose(WhySession *session, const WhyTableRow *row)
+{
+    go_to_name(session, row->source, row->record);
+}
+
+static void on_name_chosen(WhyDiffFlame *flame, WhySharedId name, WhySession *session)
+{
+    const WhyComparison *comparison = why_diff_flame_get_comparison(flame);
+    go_to_name(session, comparison, &comparison->diff->names.at[name]);
+}
+
+static GtkWidget *new_picture(WhySession *session)
+{
+    GtkWidget *flame = g_object_new(WHY_TYPE_DIFF_FLAME, NULL);
+    g_signal_connect_object(flame, "chosen", G_CALLBACK(on_name_chosen), session,
+                            G_CONNECT_DEFAULT);
+    return flame;
+}
+
+static bool update_picture(GtkWidget *flame, WhyTableRows *rows)
+{
+    return why_diff_flame_set_rows(WHY_DIFF_FLAME(flame), rows);
 }
 
 const WhyPanelKind why_diff_panel = {
@@ -97,6 +128,8 @@ const WhyPanelKind why_diff_panel = {
     .action = "win.show-baseline",
     .new_side = why_distribution_view_new,
     .update_side = why_distribution_view_set_rows,
+    .new_picture = new_picture,
+    .update_picture = update_picture,
     .start_job = start_job,
     .choose = choose,
 };

@@ -38,6 +38,10 @@ typedef struct {
     /* A widget beside the table. It is updated with NULL when there are no rows. */
     GtkWidget *(*new_side)(void);
     void (*update_side)(GtkWidget *side, const WhyTableRows *rows);
+    /* A widget in the table's place, until the user asks for the table. Updating it gives false if
+     * the rows, which may be NULL, have nothing for it to show. */
+    GtkWidget *(*new_picture)(WhySession *session);
+    bool (*update_picture)(GtkWidget *picture, WhyTableRows *rows);
 
     /* Gathers the inputs of the panel's analysis, and calls why_rows_job_start(). */
     void (*start_job)(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver);

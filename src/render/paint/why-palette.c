@@ -91,6 +91,8 @@ void why_palette_init(WhyPalette *palette, WhyStyle style)
         .on_time = dark ? 0xff4d729c : 0xff8fb4dd,
         .late = dark ? 0xffc98a2b : 0xffeda73b,
         .very_late = dark ? 0xffe0605a : 0xffe0524d,
+        .slower = dark ? 0xffa85200 : 0xffff9f45,
+        .faster = dark ? 0xff1f62b8 : 0xff7db8f7,
         .dimmed = dark ? 0xff3d3d42 : 0xffe1e1e6,
     };
     memcpy(palette->states, states[dark], sizeof palette->states);

@@ -45,6 +45,10 @@ typedef struct {
     WhyColor on_time;
     WhyColor late;
     WhyColor very_late;
+    /* Fills for what grew and shrank: orange and blue, which all kinds of colour vision tell apart.
+     */
+    WhyColor slower;
+    WhyColor faster;
     /* Slices that a search did not match. */
     WhyColor dimmed;
     /* The colours that slices get by a hash, such as that of their name. */

@@ -1,1 +1,1 @@
-programs = ['compare']
+programs = ['compare', 'noise', 'shifts']

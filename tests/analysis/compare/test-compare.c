@@ -24,11 +24,11 @@ static void test_diff(void)
         dup_file("again.json", (WhyPlan[]){{63, 20, 0}, {62, 23, 0}, {61, 21, 0}, {61, 20, 0}}, 4);
     g_autofree char *new = dup_file("new.json", (WhyPlan[]){{80, 50, 0}, {80, 50, 0}}, 2);
     const char *const changed = run_with("diff FIRST SECOND --format csv", old, new).out;
-    why_assert_contains(changed, "\nslower,61500,80000,61500,80000,Animation\n");
-    why_assert_contains(changed, "\nslower-hidden,21000,50000,0,0,Physics\n");
-    why_assert_contains(changed, "\nnoise,2000,2000,2000,2000,Submit\n");
+    why_assert_contains(changed, "\nslower,61500,80000,61500,80000,Animation,0,0\n");
+    why_assert_contains(changed, "\nslower-hidden,21000,50000,0,0,Physics,0,0\n");
+    why_assert_contains(changed, "\nnoise,2000,2000,2000,2000,Submit,0,0\n");
     why_assert_contains(run_with("diff SECOND FIRST", old, new).out,
-                        "from 83 µs to 64 µs: 19 µs faster");
+                        "from 83 µs to 64 µs (-23%): in the old capture, Blend ran 18.5 µs longer");
     const char *const same = run_with("diff FIRST SECOND --format json", old, again).out;
     g_assert_true(strstr(same, "noise") && !strstr(same, "slower") && !strstr(same, "faster"));
     g_assert_cmpint(run_with("diff FIRST.gone SECOND", old, new).status, ==, 3);
@@ -59,8 +59,7 @@ static void test_check(void)
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         const WhyOutcome outcome = run_with(runs[i].arguments, good, bad);
         g_assert_cmpint(outcome.status, ==, runs[i].status);
-        g_assert_true((strstr(outcome.out, "Streaming held both workers") != NULL) ==
-                      (outcome.status == 1));
+        g_assert_true((strstr(outcome.out, "Frame 1 took 31 µs") != NULL) == (outcome.status == 1));
     }
     g_autoptr(JsonNode) report = json_from_string(
         run_with("check SECOND --budget max=1us --format json", good, bad).out, NULL);
