@@ -10,6 +10,8 @@
 /* The opacity of a change that may be noise, out of 255. */
 #define PALE 80
 #define MARGIN 8
+#define KEY_WIDTH 100
+#define LEAST_ROWS 6
 
 struct _WhyDiffFlame {
     AdwBin parent_instance;
@@ -88,7 +90,7 @@ static char *dup_description(const void *data, WhyCallee callee)
 static void draw_legend(WhyDrawList *list, const WhyPalette *palette, WhyBox box)
 {
     const int margin = MARGIN * list->scale;
-    const int width = MIN((box.right - box.left - margin) / WHY_TONES, 108 * list->scale);
+    const int width = MIN((box.right - box.left - margin) / WHY_TONES, KEY_WIDTH * list->scale);
     WhyBox key = {box.left + margin, box.top + 3 * list->scale, 0, box.bottom - 3 * list->scale};
     for (WhyTone tone = 0; tone < WHY_TONES; tone++, key.left += width) {
         key.right = key.left + width - list->scale;
@@ -97,7 +99,7 @@ static void draw_legend(WhyDrawList *list, const WhyPalette *palette, WhyBox box
     }
     key.left += margin;
     key.right = box.right - margin;
-    why_draw_text(list, key, _("Width: time on the path in both"), palette->faint_text, 0);
+    why_draw_text(list, key, _("Width: mean time"), palette->faint_text, 0);
 }
 
 static const WhyFlameLook look = {dup_label, get_fill, dup_description, draw_legend};
@@ -105,6 +107,27 @@ static const WhyFlameLook look = {dup_label, get_fill, dup_description, draw_leg
 const WhyComparison *why_diff_flame_get_comparison(WhyDiffFlame *self)
 {
     return self->rows ? self->rows->source : NULL;
+}
+
+/* The depth of the deepest node that has most of the greatest sure change. */
+static uint32_t find_depth_of_change(const WhyDiffTree *tree)
+{
+    const WhyCall *calls = tree->calls.calls.at;
+    WhyTime greatest = 0;
+    uint32_t deepest = 0;
+    for (uint32_t id = 1; id < tree->nodes.len; id++) {
+        const WhyDiffNode *node = &tree->nodes.at[id];
+        const WhyTime size = ABS(why_diff_node_growth(node));
+        if (node->tone != WHY_TONE_SLOWER && node->tone != WHY_TONE_FASTER)
+            continue;
+        if (size > greatest || (calls[id].parent == deepest && size > greatest / 2))
+            deepest = id;
+        greatest = MAX(greatest, size);
+    }
+    uint32_t depth = 0;
+    for (; deepest > 0; deepest = calls[deepest].parent)
+        depth++;
+    return depth;
 }
 
 bool why_diff_flame_set_rows(WhyDiffFlame *self, WhyTableRows *rows)
@@ -119,7 +142,12 @@ bool why_diff_flame_set_rows(WhyDiffFlame *self, WhyTableRows *rows)
     }
     why_flame_view_set_look(self->flame, &look, diff);
     why_flame_view_set(self->flame, NULL, self->view);
-    return self->view != NULL;
+    if (!self->view)
+        return false;
+    gtk_adjustment_set_value(why_flame_view_get_adjustment(self->flame),
+                             (find_depth_of_change(diff->tree) + 1.0 - LEAST_ROWS) *
+                                 WHY_FLAME_ROW_HEIGHT);
+    return true;
 }
 
 static void on_node_chosen(WhyDiffFlame *self, uint32_t node)
@@ -148,11 +176,15 @@ static void why_diff_flame_class_init(WhyDiffFlameClass *class)
 
 static void why_diff_flame_init(WhyDiffFlame *self)
 {
-    self->flame = g_object_new(WHY_TYPE_FLAME_VIEW, "hexpand", TRUE, "vexpand", TRUE, NULL);
-    gtk_accessible_update_property(
-        GTK_ACCESSIBLE(self->flame), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Flame graph of the changes"),
-        GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-        _("The critical paths of both captures. The arrow keys go from call to call."), -1);
+    self->flame =
+        g_object_new(WHY_TYPE_FLAME_VIEW, "hexpand", TRUE, "vexpand", TRUE, "height-request",
+                     LEAST_ROWS * WHY_FLAME_ROW_HEIGHT + WHY_FLAME_LEGEND_HEIGHT, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->flame), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Flame graph of the changes"),
+                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   _("The critical paths of both captures, as wide as their mean "
+                                     "time. The arrow keys go from call to call."),
+                                   -1);
     g_signal_connect_swapped(self->flame, "chosen", G_CALLBACK(on_node_chosen), self);
     GtkWidget *bar =
         gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, why_flame_view_get_adjustment(self->flame));
