@@ -92,6 +92,20 @@ static double usual_length(const WhyDiagnosis *diagnosis)
     return (double)MAX(why_tree_mean(diagnosis->usual, diagnosis->usual->time.all), 1);
 }
 
+bool why_attribution_is_even(const WhyDiagnosis *diagnosis)
+{
+    const double excess = (double)excess_of(diagnosis);
+    double astray = 0;
+    double largest = 0;
+    for (size_t i = 0; i < diagnosis->tree->lines.len; i++) {
+        const WhyLine *line = &diagnosis->tree->lines.at[i];
+        const double share = (double)usual_time_of(diagnosis, line) / usual_length(diagnosis);
+        astray += MAX((double)line_excess(diagnosis, line) - share * excess, 0);
+        largest = MAX(largest, share);
+    }
+    return 1 - largest >= TOO_MUCH_TO_SPARE && astray < (1 - WHY_NEARLY_ALL) * excess;
+}
+
 /* Whether half the excess is in names that have twice their share of it. */
 static bool is_pointed(const WhyDiagnosis *diagnosis)
 {

@@ -12,6 +12,9 @@
 bool why_attribution_find_crowding(const WhyDiagnosis *diagnosis, GCancellable *cancellable,
                                    bool *is_crowded);
 
+/* Whether several names make up the time, and each has about its share of the excess. */
+bool why_attribution_is_even(const WhyDiagnosis *diagnosis);
+
 /* How the excess lies in the name and state that have most of it as their own time. */
 typedef struct {
     /* Its share of the excess, and of the faster side's time. */

@@ -1,6 +1,7 @@
 /* Ranks frames, and makes the trees of a band, for why-band.h. */
 #include "why-band.h"
 
+#include "why-alignment.h"
 #include "why-path-tree.h"
 #include "why-sort.h"
 
@@ -84,8 +85,7 @@ static bool is_work_at_fault(const WhyBand *band, const WhySurvey *surveys)
                         (ticks > 1.5 && fabs(ticks - round(ticks)) < NEAR_MULTIPLE));
 }
 
-/* One side's tree of the band, with the names of the slower side. */
-static WhyTree *new_tree(const WhyBand *band, WhySurveys *surveys, WhySide side, bool is_of_work)
+static WhyTree *new_tree(const WhyBand *band, WhySurveys *surveys, WhySide side)
 {
     const WhySurvey *survey = &surveys->of[side];
     g_autoptr(WhyMemory) scratch = why_memory_new_child(surveys->names.memory);
@@ -99,21 +99,28 @@ static WhyTree *new_tree(const WhyBand *band, WhySurveys *surveys, WhySide side,
     for (size_t i = 0; i < survey->subjects.len; i++)
         if (chosen[i])
             subjects[len++] = survey->subjects.at[i];
-    g_autoptr(WhyTree) tree =
-        len == survey->subjects.len
-            ? why_tree_ref(survey->tree)
-            : why_tree_new_of_subjects(survey->capture, subjects, len, surveys->cancellable, NULL);
-    const bool *spare = tree && is_of_work ? why_surveys_mark_spare(surveys, side, tree) : NULL;
-    return tree && (spare || !is_of_work)
-               ? why_shared_names_translate(&surveys->names, side, tree, band->slower, spare)
-               : NULL;
+    return len == survey->subjects.len ? why_tree_ref(survey->tree)
+                                       : why_tree_new_of_subjects(survey->capture, subjects, len,
+                                                                  surveys->cancellable, NULL);
 }
 
 WhyDiagnosis *why_band_diagnose(const WhyBand *band, WhySurveys *surveys)
 {
+    g_autoptr(WhyTree) old = new_tree(band, surveys, WHY_OLD);
+    g_autoptr(WhyTree) new = old ? new_tree(band, surveys, WHY_NEW) : NULL;
+    if (!new)
+        return NULL;
+    WhyTreeToAlign trees[WHY_SIDES] = {{old, NULL}, {new, NULL}};
     const bool is_of_work = is_work_at_fault(band, surveys->of);
-    g_autoptr(WhyTree) slower = new_tree(band, surveys, band->slower, is_of_work);
-    g_autoptr(WhyTree) faster =
-        slower ? new_tree(band, surveys, why_other_side(band->slower), is_of_work) : NULL;
-    return faster ? why_diagnosis_new_of_trees(slower, faster, surveys->cancellable, NULL) : NULL;
+    for (WhySide side = 0; is_of_work && side < WHY_SIDES; side++) {
+        trees[side].left_out = why_surveys_mark_spare(surveys, side, trees[side].tree);
+        if (!trees[side].left_out)
+            return NULL;
+    }
+    WhyTree *aligned[WHY_SIDES];
+    const bool is_aligned = why_align_trees(&surveys->names, trees, band->slower, aligned);
+    g_autoptr(WhyTree) slower = aligned[band->slower];
+    g_autoptr(WhyTree) faster = aligned[why_other_side(band->slower)];
+    return is_aligned ? why_diagnosis_new_of_trees(slower, faster, surveys->cancellable, NULL)
+                      : NULL;
 }

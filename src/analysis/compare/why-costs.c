@@ -360,10 +360,8 @@ bool why_costs_find(WhySurveys *surveys, bool by_frame, double least, WhyCosts *
         sum_paths(&ledgers[side], payers[side]);
     }
 
-    const WhySurvey *old = &surveys->of[WHY_OLD];
-    const WhyTime whole = old->subjects.len > 0 ? why_tree_mean(old->tree, old->tree->time.all)
-                                                : old->capture->duration;
-    Bar bar = {least, LEAST_OF_FRAME * (double)whole, CHANCE};
+    Bar bar = {least, LEAST_OF_FRAME * (double)why_survey_mean_length(&surveys->of[WHY_OLD]),
+               CHANCE};
     size_t tests = 0;
     for (WhySharedId name = 0; name < count; name++)
         if (!why_column_push(surveys->names.memory, costs, sum_up(ledgers, name)) ||

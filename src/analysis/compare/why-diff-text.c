@@ -2,6 +2,7 @@
  * changes by name, and what the captures cannot tell. */
 #include "why-diff-text.h"
 
+#include "why-attribution.h"
 #include "why-cause-text.h"
 #include "why-noise.h"
 #include "why-text.h"
@@ -250,20 +251,31 @@ static char *dup_name_change(const WhyDiff *diff, const WhyFacts *facts, const W
                            time.text);
 }
 
+/* Whether what was said of frames that are slower on one side covers a name's growth there. A shift
+ * of all frames does not cover what only some of them run. */
+static bool is_explained(const WhyFacts *facts, WhySharedId name, WhySide slower)
+{
+    const bool is_steady = facts->costs.at[name].steady_growth[WHY_MEASURE_WORK] != 0;
+    for (const WhyShift *shift = facts->shifts.at; shift < facts->shifts.at + facts->shifts.len;
+         shift++)
+        if (shift->slower == slower && shift->kind != WHY_SHIFT_OF_CROWDING &&
+            (shift->kind == WHY_SHIFT_OF_ALL
+                 ? is_steady || name == shift->causes[0] || name == shift->causes[1] ||
+                       name == shift->held_by
+                 : shift->kind == WHY_SHIFT_OF_SOME || !is_steady))
+            return true;
+    return is_steady && why_growth_towards(slower, facts->masked_growth) > 0;
+}
+
 /* Whether a name's own time changed by much, and no shift has said so. */
 static bool is_news(const WhyDiff *diff, const WhyFacts *facts, WhySharedId name, WhySide slower)
 {
-    const WhySurvey *old = &facts->surveys.of[WHY_OLD];
-    const WhyTime whole = old->subjects.len > 0 ? why_tree_mean(old->tree, old->tree->time.all)
-                                                : old->capture->duration;
-    bool is_explained = why_growth_towards(slower, facts->masked_growth) > 0;
-    for (uint32_t i = 0; i < facts->shifts.len; i++)
-        is_explained |=
-            why_shift_is_change(&facts->shifts.at[i]) && facts->shifts.at[i].slower == slower;
     const WhyTime growth =
         why_growth_towards(slower, facts->costs.at[name].growth[WHY_MEASURE_WORK]);
-    return !is_explained && diff->names.at[name].verdict != WHY_VERDICT_NOISE &&
-           why_holds_percent(growth, whole, WORTH_TELLING);
+    return diff->names.at[name].verdict != WHY_VERDICT_NOISE &&
+           why_holds_percent(growth, why_survey_mean_length(&facts->surveys.of[WHY_OLD]),
+                             WORTH_TELLING) &&
+           !is_explained(facts, name, slower);
 }
 
 /* Tells of the name that grew most and of the one that shrank most, unless a shift explains that
@@ -275,8 +287,7 @@ static void add_names(GString *text, const WhyDiff *diff, const WhyFacts *facts)
         const WhyChange *most = NULL;
         for (WhySharedId name = 0; name < diff->names.len; name++)
             if (is_news(diff, facts, name, slower) &&
-                (!most ||
-                 ABS(why_change_growth(&diff->names.at[name])) > ABS(why_change_growth(most))))
+                (!most || why_change_matters_more(&diff->names.at[name], most, NULL)))
                 most = &diff->names.at[name];
         g_autofree char *item = most ? dup_name_change(diff, facts, most) : NULL;
         if (item)
@@ -310,6 +321,10 @@ static void add_shift(GString *text, const WhyDiff *diff, const WhyFacts *facts,
                                                        : _("On those workers, %s went %s."),
                                      name, move));
     }
+    if (shift->kind == WHY_SHIFT_OF_ALL && why_attribution_is_even(shift->diagnosis))
+        add_sentence(
+            text, g_strdup(_(
+                      "All parts changed about alike, as they also do with the machine’s speed.")));
     if (shift == facts->shifts.at && why_shift_is_change(shift))
         why_diagnosis_append_blindness(shift->diagnosis, text);
 }

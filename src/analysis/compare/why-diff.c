@@ -25,6 +25,7 @@ static WhyVerdict verdict_of(WhySide slower, bool is_hidden)
 /* The verdict of a name that a shift blames, or that came onto the path or left it with one. */
 static WhyVerdict judge_by_shifts(const WhyFacts *facts, WhySharedId name, const WhyChange *change)
 {
+    const WhyNameCosts *costs = &facts->costs.at[name];
     for (const WhyShift *shift = facts->shifts.at; shift < facts->shifts.at + facts->shifts.len;
          shift++) {
         const double loss = shift->lost / (double)facts->surveys.of[shift->slower].subjects.len;
@@ -33,7 +34,8 @@ static WhyVerdict judge_by_shifts(const WhyFacts *facts, WhySharedId name, const
         const WhyCost *faster = &change->costs[why_other_side(shift->slower)];
         const WhyTime growth = why_growth_towards(shift->slower, why_change_path_growth(change));
         const bool came_onto_path =
-            !facts->costs.at[name].is_spare && growth / 2 > faster->on_path + faster->waited / 2 &&
+            !costs->is_spare && costs->growth[WHY_MEASURE_WORK] == 0 &&
+            growth / 2 > faster->on_path + faster->waited / 2 &&
             why_holds_percent(growth, why_time_from_double(loss), LEAST_OF_LOSS);
         if (why_shift_is_change(shift) &&
             (name == shift->held_by || (is_named && growth > 0) || came_onto_path))
@@ -66,20 +68,7 @@ static WhyVerdict judge(const WhyFacts *facts, WhySharedId name, const WhyChange
                        : verdict_of(slower, (is_absorbed && is_steady) || !matters);
 }
 
-static WhyTime size_of(const WhyChange *change)
-{
-    return MAX(ABS(why_change_growth(change)), ABS(why_change_path_growth(change)));
-}
-
-static bool matters_more(const WhyChange *a, const WhyChange *b, const void *context)
-{
-    /* Verdicts come in pairs of slower and faster, which are ranked together. */
-    if (a->verdict / 2 != b->verdict / 2)
-        return a->verdict < b->verdict;
-    return size_of(a) != size_of(b) ? size_of(a) > size_of(b) : strcmp(a->name, b->name) < 0;
-}
-
-WHY_DEFINE_SORT(sort_changes, WhyChange, matters_more)
+WHY_DEFINE_SORT(sort_changes, WhyChange, why_change_matters_more)
 
 static bool list_changes(WhyDiff *diff, const WhyFacts *facts)
 {
@@ -105,7 +94,7 @@ static bool list_changes(WhyDiff *diff, const WhyFacts *facts)
 /* On a busy machine the frames may show nothing, although the work on their paths plainly grew. */
 static void find_masked_growth(WhyFacts *facts, double least)
 {
-    const WhyTree *old = facts->surveys.of[WHY_OLD].tree;
+    const WhyTime frame = why_survey_mean_length(&facts->surveys.of[WHY_OLD]);
     double all = 0;
     double work = 0;
     double most[WHY_SIDES] = {0};
@@ -121,7 +110,7 @@ static void find_masked_growth(WhyFacts *facts, double least)
             leaders[slower] = name;
         }
     }
-    if (fabs(all) > least * fmax(work, (double)why_tree_mean(old, old->time.all) / 2)) {
+    if (fabs(all) > least * fmax(work, (double)frame / 2)) {
         facts->masked_growth = why_time_from_double(all);
         facts->masked_leader = leaders[all > 0 ? WHY_NEW : WHY_OLD];
     }
@@ -131,6 +120,7 @@ static bool conclude(WhyDiff *diff, WhyFacts *facts, double least)
 {
     const WhyShift *first = facts->shifts.at;
     diff->verdict = WHY_VERDICT_NOISE;
+    diff->cause_name = WHY_NONE;
     if (facts->shifts.len == 0 || !why_shift_is_change(first)) {
         if (diff->is_by_frame)
             find_masked_growth(facts, least);
@@ -142,6 +132,7 @@ static bool conclude(WhyDiff *diff, WhyFacts *facts, double least)
     diff->cause = why_cause_summary_new(first->diagnosis);
     diff->cause.change = why_shift_find_change(facts, first);
     diff->cause_side = first->slower;
+    diff->cause_name = first->causes[0];
     for (const WhyShift *shift = first; shift < first + facts->shifts.len; shift++) {
         WhyMove move = {.slower = shift->slower};
         if (shift->percent == 50 || shift->percent == 100)

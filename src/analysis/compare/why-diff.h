@@ -48,6 +48,8 @@ typedef struct {
     /* What the sentence blames for a change. Its track is in the capture `cause_side`. */
     WhyCauseSummary cause;
     WhySide cause_side;
+    /* WHY_NONE for none. */
+    WhySharedId cause_name;
     /* By shared name. */
     WHY_COLUMN(WhyChange) names;
     /* The names that have time of their own. Changes on the critical path come first, then hidden
@@ -88,4 +90,20 @@ static inline WhyTime why_change_path_growth(const WhyChange *change)
     return old->on_path == WHY_TIME_NONE
                ? 0
                : why_time_add_saturating(new->on_path - old->on_path, new->waited - old->waited);
+}
+
+static inline WhyTime why_change_size(const WhyChange *change)
+{
+    return MAX(ABS(why_change_growth(change)), ABS(why_change_path_growth(change)));
+}
+
+/* The order of `changes`. */
+static inline bool why_change_matters_more(const WhyChange *a, const WhyChange *b,
+                                           const void *context)
+{
+    /* Verdicts come in pairs of slower and faster, which are ranked together. */
+    if (a->verdict / 2 != b->verdict / 2)
+        return a->verdict < b->verdict;
+    return why_change_size(a) != why_change_size(b) ? why_change_size(a) > why_change_size(b)
+                                                    : strcmp(a->name, b->name) < 0;
 }

@@ -1,9 +1,6 @@
 /* Matches the names of two captures by their texts, for why-shared-names.h. */
 #include "why-shared-names.h"
 
-/* Stands for every name that the target of a translation lacks. No capture has that many texts. */
-static const WhyNodeName unknown_name = {WHY_NONE / 2, WHY_STR_EMPTY};
-
 /* "thread 3316 (python)" gives "thread (python)", and "pool-1-worker-3" gives "pool-worker". */
 static char *dup_without_numbers(const char *name)
 {
@@ -111,21 +108,4 @@ WhySharedId *why_shared_names_of_totals(WhySharedNames *names, WhySide side, con
             return NULL;
     }
     return ids;
-}
-
-WhyTree *why_shared_names_translate(WhySharedNames *names, WhySide side, const WhyTree *tree,
-                                    WhySide target, const bool *left_out)
-{
-    WhySharedId *ids = why_shared_names_of_totals(names, side, tree);
-    WhyNodeName *translated = why_memory_array(names->memory, WhyNodeName, tree->totals.len);
-    if (!ids || !translated)
-        return NULL;
-    for (size_t total = 0; total < tree->totals.len; total++) {
-        const WhyNodeName name = names->list.at[ids[total]].in[target];
-        translated[total] = name.key == WHY_NONE ? unknown_name : name;
-    }
-    WhyTree *copy = why_tree_new_renamed(tree, translated, left_out);
-    why_memory_release(names->memory, translated);
-    why_memory_release(names->memory, ids);
-    return copy;
 }

@@ -42,6 +42,3 @@ WhySharedId why_shared_names_add(WhySharedNames *names, WhySide side, WhyNodeNam
 bool why_shared_names_join_tracks(WhySharedNames *names, const WhyTrackId tracks[WHY_SIDES]);
 /* The number of each of a tree's totals. */
 WhySharedId *why_shared_names_of_totals(WhySharedNames *names, WhySide side, const WhyTree *tree);
-/* A copy of one side's tree with the names that `target` has for its nodes. */
-WhyTree *why_shared_names_translate(WhySharedNames *names, WhySide side, const WhyTree *tree,
-                                    WhySide target, const bool *left_out);

@@ -39,6 +39,13 @@ static inline WhySharedId why_survey_name_of(const WhySurvey *survey, WhyNodeId 
     return survey->name_of_total[survey->tree->nodes.at[node].total];
 }
 
+/* That of the capture, where there are no subjects. */
+static inline WhyTime why_survey_mean_length(const WhySurvey *survey)
+{
+    return survey->subjects.len > 0 ? why_tree_mean(survey->tree, survey->tree->time.all)
+                                    : survey->capture->duration;
+}
+
 /* Whether the usual frame of either capture has spare time. */
 bool why_surveys_have_spare_time(const WhySurveys *surveys);
 /* For each leaf of a tree of one side, whether it is spare time: a wait for the next tick. */

@@ -288,6 +288,10 @@ static bool copy_nodes(WhyTree *copy, const WhyTree *tree, const WhyNodeName *na
     for (WhyNodeId id = 0; id < tree->nodes.len; id++) {
         const WhyNode *node = &tree->nodes.at[id];
         const size_t known = copy->nodes.len;
+        if (names[node->total].key == WHY_NONE) {
+            copies[id] = copies[node->parent];
+            continue;
+        }
         copies[id] = add_bare_node(
             copy, node->parent == WHY_NONE ? WHY_NONE : copies[node->parent],
             &(WhyStep){names[node->total], node->kind, {node->code, node->awaits}, node->function});
@@ -298,7 +302,7 @@ static bool copy_nodes(WhyTree *copy, const WhyTree *tree, const WhyNodeName *na
         WhyNode *added = &copy->nodes.at[known];
         added->awaits = node->awaits;
         added->is_meaningful = node->is_meaningful;
-        added->owner = copies[node->owner];
+        added->owner = copy->nodes.at[copies[node->owner]].owner;
         if (node->blocking_call != WHY_NONE)
             added->blocking_call = copies[node->blocking_call];
     }

@@ -163,8 +163,9 @@ bool why_tree_add_time(WhyTree *tree, WhyNodeId node, WhyPathState state, WhyTim
 bool why_tree_close(WhyTree *tree);
 
 /* A closed copy in which the nodes of each total have that entry of `names`, so that stacks may
- * merge. The names' texts are not read, and may be another capture's. It lacks the leaves that
- * `left_out` marks, which may be NULL. NULL when memory is refused. */
+ * merge. A key of WHY_NONE, which no root may get, merges a node into its parent. The names' texts
+ * are not read, and may be another capture's. The copy lacks the leaves that `left_out` marks,
+ * which may be NULL. NULL when memory is refused. */
 WhyTree *why_tree_new_renamed(const WhyTree *tree, const WhyNodeName *names, const bool *left_out);
 
 /* For each node of `tree`, the node with the same stack in `other`, or WHY_NONE. */

@@ -109,23 +109,21 @@ const WhyComparison *why_diff_flame_get_comparison(WhyDiffFlame *self)
     return self->rows ? self->rows->source : NULL;
 }
 
-/* The depth of the deepest node that has most of the greatest sure change. */
-static uint32_t find_depth_of_change(const WhyDiffTree *tree)
+/* The depth at which the cause changed most, or 0. */
+static uint32_t find_depth_of_cause(const WhyDiff *diff)
 {
-    const WhyCall *calls = tree->calls.calls.at;
+    const WhyDiffTree *tree = diff->tree;
     WhyTime greatest = 0;
-    uint32_t deepest = 0;
+    uint32_t found = 0;
     for (uint32_t id = 1; id < tree->nodes.len; id++) {
-        const WhyDiffNode *node = &tree->nodes.at[id];
-        const WhyTime size = ABS(why_diff_node_growth(node));
-        if (node->tone != WHY_TONE_SLOWER && node->tone != WHY_TONE_FASTER)
-            continue;
-        if (size > greatest || (calls[id].parent == deepest && size > greatest / 2))
-            deepest = id;
-        greatest = MAX(greatest, size);
+        const WhyTime size = ABS(why_diff_node_growth(&tree->nodes.at[id]));
+        if (tree->nodes.at[id].name == diff->cause_name && size > greatest) {
+            greatest = size;
+            found = id;
+        }
     }
     uint32_t depth = 0;
-    for (; deepest > 0; deepest = calls[deepest].parent)
+    for (; found > 0; found = tree->calls.calls.at[found].parent)
         depth++;
     return depth;
 }
@@ -144,9 +142,7 @@ bool why_diff_flame_set_rows(WhyDiffFlame *self, WhyTableRows *rows)
     why_flame_view_set(self->flame, NULL, self->view);
     if (!self->view)
         return false;
-    gtk_adjustment_set_value(why_flame_view_get_adjustment(self->flame),
-                             (find_depth_of_change(diff->tree) + 1.0 - LEAST_ROWS) *
-                                 WHY_FLAME_ROW_HEIGHT);
+    why_flame_view_reveal_row(self->flame, find_depth_of_cause(diff));
     return true;
 }
 

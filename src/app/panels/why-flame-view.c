@@ -21,6 +21,8 @@ struct _WhyFlameView {
     /* Nodes of the view: the one that fills the width, and the selected one or WHY_NONE. */
     uint32_t zoomed;
     uint32_t selected;
+    /* The row to scroll to at the next layout, or WHY_NONE. */
+    uint32_t wanted_row;
 };
 
 G_DEFINE_FINAL_TYPE(WhyFlameView, why_flame_view, GTK_TYPE_WIDGET)
@@ -96,10 +98,15 @@ static char *dup_description(WhyFlameView *self, uint32_t index)
                        _("fills the width"), NULL);
 }
 
+static void scroll_to_row(WhyFlameView *self, uint32_t row)
+{
+    const double top = (double)row * WHY_FLAME_ROW_HEIGHT;
+    gtk_adjustment_clamp_page(self->adjustment, top, top + WHY_FLAME_ROW_HEIGHT);
+}
+
 static void select_node(WhyFlameView *self, uint32_t node, bool zoom)
 {
     const WhyCallNode *nodes = self->view->nodes.at;
-    const double top = (double)nodes[node].depth * WHY_FLAME_ROW_HEIGHT;
     /* A node above or beside the zoomed one can only be seen by zooming out to its parent. */
     if (nodes[node].depth <= nodes[self->zoomed].depth)
         self->zoomed = nodes[node].parent;
@@ -107,7 +114,7 @@ static void select_node(WhyFlameView *self, uint32_t node, bool zoom)
         self->zoomed = node;
     self->selected = node;
     update_scroll_range(self);
-    gtk_adjustment_clamp_page(self->adjustment, top, top + WHY_FLAME_ROW_HEIGHT);
+    scroll_to_row(self, nodes[node].depth);
     g_autofree char *description = dup_description(self, node);
     why_describe(GTK_WIDGET(self), description);
     g_signal_emit(self, chosen_signal, 0, node);
@@ -180,7 +187,11 @@ static void why_flame_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 
 static void why_flame_view_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
-    update_scroll_range(WHY_FLAME_VIEW(widget));
+    WhyFlameView *self = WHY_FLAME_VIEW(widget);
+    update_scroll_range(self);
+    if (self->wanted_row != WHY_NONE)
+        scroll_to_row(self, self->wanted_row);
+    self->wanted_row = WHY_NONE;
 }
 
 void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallView *view)
@@ -190,6 +201,12 @@ void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallVi
     self->zoomed = 0;
     self->selected = WHY_NONE;
     update_scroll_range(self);
+}
+
+void why_flame_view_reveal_row(WhyFlameView *self, uint32_t row)
+{
+    self->wanted_row = row;
+    gtk_widget_queue_allocate(GTK_WIDGET(self));
 }
 
 void why_flame_view_set_look(WhyFlameView *self, const WhyFlameLook *look, const void *data)
@@ -231,6 +248,7 @@ static void why_flame_view_class_init(WhyFlameViewClass *class)
 static void why_flame_view_init(WhyFlameView *self)
 {
     why_canvas_init(&self->canvas, GTK_WIDGET(self));
+    self->wanted_row = WHY_NONE;
     self->adjustment = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
     g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(update_scroll_range),
                             self, G_CONNECT_SWAPPED);

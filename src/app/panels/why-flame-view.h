@@ -12,6 +12,8 @@ G_DECLARE_FINAL_TYPE(WhyFlameView, why_flame_view, WHY, FLAME_VIEW, GtkWidget)
 void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallView *view);
 /* Borrows both. Call it before why_flame_view_set(), which then needs no capture. */
 void why_flame_view_set_look(WhyFlameView *self, const WhyFlameLook *look, const void *data);
+/* Scrolls so that the nodes of that depth are in sight, once the widget has a size. */
+void why_flame_view_reveal_row(WhyFlameView *self, uint32_t row);
 GtkAdjustment *why_flame_view_get_adjustment(WhyFlameView *self);
 
 /* "120 samples", "9,000 cycles" or "3 ms". */

@@ -58,6 +58,8 @@ static void test_all_frames(void)
                     "'longer' 1000000 ['Thread 70','Tick','Draw']");
     assert_says(run(DIFF, LOOP(.draw = 1000), PLAIN), "'faster' 'median'; Draw faster",
                 "(-9%): in the old capture, Draw took 1 ms longer");
+    assert_says(run(DIFF, PLAIN, LOOP(.update = 600, .draw = 400)),
+                "'slower' 'median'; Update slower; Draw slower", "All parts changed about alike");
     /* 3% counts only where one name has it. */
     assert_says(run(DIFF, PLAIN, LOOP(.update = 180, .draw = 120)), "'noise' null", "(+3%)");
     assert_says(run(DIFF, PLAIN, LOOP(.draw = 400)), "'slower' 'median'; Draw slower", "(+4%)");
@@ -236,21 +238,29 @@ static void test_gate(void)
     g_assert_cmpint(run(command, slower, PLAIN).status, ==, 0);
 }
 
-static char *dup_with_name(const char *name)
+static char *dup_renamed(WhyLoop loop, const char *former, const char *name)
 {
-    char *path = why_loop_dup_file("new.json", LOOP(.extra = "Placeholder", .length = 5000));
+    char *path = why_loop_dup_file("new.json", loop);
     g_autofree char *json = why_test_dup_contents(path);
     g_autoptr(GString) text = g_string_new(json);
-    g_string_replace(text, "Placeholder", name, 0);
+    g_string_replace(text, former, name, 0);
     g_assert_true(g_file_set_contents(path, text->str, -1, NULL));
     return path;
+}
+
+static void test_renamed_caller(void)
+{
+    assert_says(run_files(DIFF, why_loop_dup_file("old.json", PLAIN),
+                          dup_renamed(LOOP(.draw = 1000), "Tick", "Step")),
+                "'slower' 'median'; Draw slower", "(+10%): Draw took 1 ms longer.");
 }
 
 static void test_markdown(void)
 {
     const WhyOutcome printed =
         run_files("check NEW --baseline OLD --markdown -", why_loop_dup_file("old.json", PLAIN),
-                  dup_with_name("a|b `c` <img> [d](http://e) @f #1x www.g\\n*h*"));
+                  dup_renamed(LOOP(.extra = "Odd", .length = 5000), "Odd",
+                              "a|b `c` <img> [d](http://e) @f #1x www.g\\n*h*"));
     g_assert_cmpint(printed.status, ==, 1);
     g_assert_true(g_str_has_prefix(printed.out, "### Frame times: failed\n\n**Against the "
                                                 "baseline:** The median frame went from 10 ms"));
@@ -320,6 +330,7 @@ int main(int argc, char **argv)
     g_test_add_func("/shifts/busy-machine", test_busy_machine);
     g_test_add_func("/shifts/spans", test_spans);
     g_test_add_func("/shifts/gate", test_gate);
+    g_test_add_func("/shifts/renamed-caller", test_renamed_caller);
     g_test_add_func("/shifts/markdown", test_markdown);
     g_test_add_func("/shifts/tree", test_tree);
     g_test_add_func("/shifts/cancel", test_cancel);
