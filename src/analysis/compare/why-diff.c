@@ -14,6 +14,8 @@
 #define LEAST_OF_LOSS 10
 /* One run of each says nothing of noise, so a span must change by this many times the least. */
 #define CAUTION_FOR_SPANS 2
+/* With fewer frames, names alone give no verdict on the whole. */
+#define LEAST_FOR_MASKED 10
 
 static WhyVerdict verdict_of(WhySide slower, bool is_hidden)
 {
@@ -122,7 +124,8 @@ static bool conclude(WhyDiff *diff, WhyFacts *facts, double least)
     diff->verdict = WHY_VERDICT_NOISE;
     diff->cause_name = WHY_NONE;
     if (facts->shifts.len == 0 || !why_shift_is_change(first)) {
-        if (diff->is_by_frame)
+        if (diff->is_by_frame &&
+            MIN(diff->frames[WHY_OLD].len, diff->frames[WHY_NEW].len) >= LEAST_FOR_MASKED)
             find_masked_growth(facts, least);
         if (facts->masked_growth != 0)
             diff->verdict = verdict_of(facts->masked_growth > 0 ? WHY_NEW : WHY_OLD, true);

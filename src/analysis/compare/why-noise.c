@@ -6,9 +6,10 @@
 #include <math.h>
 
 #define MAX_BLOCKS 10
-/* Three or four blocks say little of the spread. No noise is taken to be this large in all of them.
- */
-#define BEYOND_NOISE 1.3
+/* Three or four blocks say little of the spread, so their size counts too: noise is taken to make a
+ * block this many times as long as its pair with at most this chance. */
+#define FAR 1.3
+#define CHANCE_OF_FAR 0.2
 
 double why_noise_student_tail(double t, unsigned degrees)
 {
@@ -106,12 +107,13 @@ bool why_noise_compare(WhyMemory *memory, const WhyTimeList times[WHY_SIDES], Wh
     for (size_t block = 0; block < blocks; block++) {
         changes[block] = figures[WHY_NEW][block] - figures[WHY_OLD][block];
         for (WhySide side = 0; side < WHY_SIDES; side++)
-            far_above[side] +=
-                figures[side][block] > BEYOND_NOISE * figures[why_other_side(side)][block];
+            far_above[side] += figures[side][block] > FAR * figures[why_other_side(side)][block];
     }
     *difference =
         (WhyDifference){trimmed_mean(figures[WHY_OLD], blocks), trimmed_mean(changes, blocks), 0};
-    if (blocks >= WHY_LEAST_TO_TEST && MAX(far_above[WHY_OLD], far_above[WHY_NEW]) < blocks)
+    if (blocks >= WHY_LEAST_TO_TEST)
         difference->chance = chance_of(difference->change, changes, blocks);
+    if (MAX(far_above[WHY_OLD], far_above[WHY_NEW]) == blocks)
+        difference->chance = fmin(difference->chance, pow(CHANCE_OF_FAR, (double)blocks));
     return true;
 }

@@ -133,7 +133,9 @@ static bool find_tail(const Finder *finder, WhySide side, WhyBand *tail)
     if (!why_band_init(tail, finder->memory, &finder->ranking, side))
         return false;
     const size_t median = why_ranking_rank_of(&finder->ranking, side, 50);
-    for (size_t rank = finder->ranking.times[side].len; rank-- > 0;) {
+    const size_t len = finder->ranking.times[side].len;
+    /* One subject is all of them, and never some. */
+    for (size_t rank = len > 1 ? len : 0; rank-- > 0;) {
         if (loss_at(finder, side, rank) > 0)
             why_band_add(tail, rank);
         else if (rank <= median)
@@ -390,25 +392,22 @@ static bool add_shift_of_all(const Finder *finder, WhySide slower, const WhyBand
     return true;
 }
 
-static bool find(WhySurveys *surveys, const WhyCosts *costs, double least, bool is_hidden,
-                 WhyShifts *shifts)
+static bool find(Finder *finder)
 {
-    g_autoptr(WhyMemory) scratch = why_memory_new_child(surveys->names.memory);
-    Finder finder = {scratch, surveys, costs, least, is_hidden, .factors = {1, 1}, shifts};
     WhyTimeList times[WHY_SIDES];
     for (WhySide side = 0; side < WHY_SIDES; side++) {
-        const WhySurvey *survey = &surveys->of[side];
-        times[side] =
-            (WhyTimeList){is_hidden ? survey->busy_times : survey->durations, survey->subjects.len};
+        const WhySurvey *survey = &finder->surveys->of[side];
+        times[side] = (WhyTimeList){finder->is_hidden ? survey->busy_times : survey->durations,
+                                    survey->subjects.len};
     }
     WhySide slower = WHY_SIDES;
     WhyBand tails[WHY_SIDES];
-    return why_ranking_init(&finder.ranking, scratch, times) && test_all(&finder, &slower) &&
-           find_tail(&finder, WHY_OLD, &tails[WHY_OLD]) &&
-           find_tail(&finder, WHY_NEW, &tails[WHY_NEW]) &&
-           (slower == WHY_SIDES || add_shift_of_all(&finder, slower, tails)) &&
-           find_shift_of_some(&finder, &tails[WHY_NEW]) &&
-           find_shift_of_some(&finder, &tails[WHY_OLD]);
+    return why_ranking_init(&finder->ranking, finder->memory, times) && test_all(finder, &slower) &&
+           find_tail(finder, WHY_OLD, &tails[WHY_OLD]) &&
+           find_tail(finder, WHY_NEW, &tails[WHY_NEW]) &&
+           (slower == WHY_SIDES || add_shift_of_all(finder, slower, tails)) &&
+           find_shift_of_some(finder, &tails[WHY_NEW]) &&
+           find_shift_of_some(finder, &tails[WHY_OLD]);
 }
 
 static int compare_shifts(const void *first, const void *second)
@@ -426,13 +425,18 @@ static int compare_shifts(const void *first, const void *second)
 
 bool why_shifts_find(WhySurveys *surveys, const WhyCosts *costs, double least, WhyShifts *shifts)
 {
-    if (!find(surveys, costs, least, false, shifts))
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(surveys->names.memory);
+    Finder finder = {scratch, surveys, costs, least, .factors = {1, 1}, shifts};
+    if (!find(&finder))
         return false;
+    const double old = (double)why_ranking_percentile(&finder.ranking, WHY_OLD, 50);
+    const bool keep_pace =
+        fabs((double)why_ranking_percentile(&finder.ranking, WHY_NEW, 50) - old) <= least * old;
+    finder.is_hidden = true;
     bool has_change = false;
     for (uint32_t i = 0; i < shifts->len; i++)
         has_change |= shifts->at[i].kind != WHY_SHIFT_OF_HITCH;
-    if (!has_change && why_surveys_have_spare_time(surveys) &&
-        !find(surveys, costs, least, true, shifts))
+    if (!has_change && keep_pace && why_surveys_have_spare_time(surveys) && !find(&finder))
         return false;
     qsort(shifts->at, shifts->len, sizeof *shifts->at, compare_shifts);
     return true;

@@ -93,7 +93,8 @@ static bool sweep_samples(Sweep *sweep, WhyTrackId thread)
     const WhyTree *tree = sweep->stacks.tree;
     const WhySamples *samples = why_thread_time_samples(capture, thread);
     const WhySliceId first = why_tier_slices(&capture->tracks.at[thread], WHY_TIER_CPU_USE).first;
-    for (uint32_t i = 0; samples && i < samples->len; i++) {
+    /* A track below a thread has the same time again, by another event. */
+    for (uint32_t i = 0; samples && samples->thread == thread && i < samples->len; i++) {
         const WhySample *sample = &samples->at[i];
         if (sample->stack == WHY_NONE || capture->stacks.at[sample->stack].idle)
             continue;
