@@ -1,8 +1,8 @@
 /* The real window, used as a person would. Without a window manager it sits at the screen's corner.
  */
 #include "why-driver.h"
-#include "why-loop.h"
 #include "why-test.h"
+#include "why-ticks.h"
 
 #include "why-scene.h"
 
@@ -418,8 +418,8 @@ static void test_compare(void)
 
 static void test_diff_flame(void)
 {
-    g_autofree char *older = why_loop_dup_file("older.json", (WhyLoop){.draw = 1000});
-    g_autofree char *path = why_loop_dup_file("newer.json", (WhyLoop){.update = 4000});
+    g_autofree char *older = why_ticks_dup_file("older.json", (WhyTicks){.draw = 1000});
+    g_autofree char *path = why_ticks_dup_file("newer.json", (WhyTicks){.update = 4000});
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("The Longest Frame");
     why_driver_choose("ctrl+d", "^Open a Capture$", older, "Open");

@@ -1,76 +1,60 @@
-/* A simulated loop on one thread, for comparing runs. Each frame is a Tick that calls Update for 6
- * ms and Draw for 4 ms. All times are in microseconds. */
+/* A made-up loop on thread 1, for the tests of explanations. Times are in microseconds. */
 #pragma once
 
 #include "why-script.h"
 
-typedef enum {
-    WHY_EXTRA_CALL,
-    /* On another thread, which nothing waits for. */
-    WHY_EXTRA_ASIDE,
-    /* On another thread, which holds a lock that the frame then waits for. */
-    WHY_EXTRA_LOCKED,
-} WhyExtraKind;
+#include "why-findings.h"
 
 typedef struct {
-    /* 50 unless given. */
-    int frames;
-    /* Added to Update and to Draw. */
-    int update;
-    int draw;
-    /* Update varies by up to this much, in an order that follows from `tid`. */
-    int jitter;
-    int tid;
-    /* If given, each frame lasts until the next multiple of this. */
-    int tick;
-    /* A further call in the last of every `every` frames, or in all, made `calls` times or once. A
-     * "%d" in its name is the frame's start. */
-    const char *extra;
-    int length;
-    int every;
-    int calls;
-    WhyExtraKind kind;
+    GString *script;
+    /* The start of the frame being written. */
+    int start;
 } WhyLoop;
 
-/* Gives the time at which the loop goes on. */
-static inline int why_loop_add_extra(GString *script, WhyLoop loop, int tid, int time)
+/* Adds a frame. Its events are as in a script, with times from the frame's start. */
+G_GNUC_PRINTF(3, 4)
+static inline void why_loop_add(WhyLoop *loop, int length, const char *format, ...)
 {
-    g_autoptr(GString) name = g_string_new(loop.extra);
-    g_autofree char *number = g_strdup_printf("%d", time + tid);
-    g_string_replace(name, "%d", number, 0);
-    const int end = time + loop.length;
-    g_string_append_printf(script, "%d %d %s dur=%d;", time,
-                           loop.kind == WHY_EXTRA_CALL ? tid : tid + 1, name->str, loop.length);
-    if (loop.kind == WHY_EXTRA_LOCKED)
-        g_string_append_printf(script,
-                               "%d %d lock.acquired id=1 name=Assets; %d %d lock.wait id=1;"
-                               "%d %d lock.released id=1; %d %d lock.acquired id=1;"
-                               "%d %d lock.released id=1;",
-                               time, tid + 1, time, tid, end, tid + 1, end, tid, end, tid);
-    return loop.kind == WHY_EXTRA_ASIDE ? time : end;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *body = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!loop->script)
+        loop->script = g_string_new(NULL);
+    g_string_append_printf(loop->script, "%d 1 frame.begin; %d 1 frame.end;", loop->start,
+                           loop->start + length);
+    g_auto(GStrv) events = g_strsplit(body, ";", -1);
+    for (char **event = events; *event && *g_strstrip(*event); event++) {
+        char *rest;
+        const gint64 time = g_ascii_strtoll(*event, &rest, 10);
+        g_string_append_printf(loop->script, "%d%s;", loop->start + (int)time, rest);
+    }
+    loop->start += length;
 }
 
-/* The path of a file that lasts for the test. */
-static inline char *why_loop_dup_file(const char *name, WhyLoop loop)
+/* Ends the loop. */
+static inline WhyCapture *why_loop_load(WhyLoop *loop)
 {
-    g_autoptr(GString) script = g_string_new(NULL);
-    g_autoptr(GRand) random = g_rand_new_with_seed((uint32_t)loop.tid);
-    const int tid = MAX(loop.tid, 1);
-    for (int frame = 1, time = 0; frame <= (loop.frames > 0 ? loop.frames : 50); frame++) {
-        const int start = time;
-        const int update = 6000 + loop.update + g_rand_int_range(random, 0, loop.jitter + 1);
-        g_string_append_printf(script, "%d %d frame.begin; %d %d Update dur=%d;", time, tid, time,
-                               tid, update);
-        time += update;
-        for (int i = 0; loop.extra && frame % MAX(loop.every, 1) == 0 && i < MAX(loop.calls, 1);
-             i++)
-            time = why_loop_add_extra(script, loop, tid, time);
-        g_string_append_printf(script, "%d %d Draw dur=%d;", time, tid, 4000 + loop.draw);
-        time += 4000 + loop.draw;
-        g_string_append_printf(script, "%d %d Tick~%d dur=%d;", start, tid, frame, time - start);
-        time = loop.tick > 0 ? (time / loop.tick + 1) * loop.tick : time;
-        g_string_append_printf(script, "%d %d frame.end;", time, tid);
-    }
-    g_autofree char *json = why_script_dup_json(script->str);
-    return why_test_dup_temp_file(name, json, -1);
+    g_autofree char *script = g_string_free(g_steal_pointer(&loop->script), FALSE);
+    return why_script_load(script);
+}
+
+/* Events for samples of thread 1, one every 100 from `start` up to `end`. `stack` is as in
+ * "'main','tick'". The text lasts for the test. */
+static inline const char *why_loop_samples(int start, int end, const char *stack)
+{
+    GString *events = g_string_new(NULL);
+    for (int time = start; time < end; time += 100)
+        g_string_append_printf(events, "%d 1 sample ph=P stack=[%s];", time, stack);
+    g_test_queue_free(events->str);
+    return g_string_free(events, FALSE);
+}
+
+static inline WhyExplanation *why_test_explain(const WhyCapture *capture, uint32_t frame)
+{
+    const WhyFrameSeries *series = capture->frame_series.at;
+    const WhyQuestion question =
+        why_question_of_frame(series, frame == WHY_NONE ? series->worst : frame);
+    g_autoptr(WhyUsual) usual = why_usual_new(capture, series, NULL, NULL);
+    return why_explanation_new(capture, &question, usual, NULL, NULL);
 }

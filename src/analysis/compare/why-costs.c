@@ -54,12 +54,16 @@ typedef struct {
 
 static bool add_window(Ledger *ledger, WhyRange range)
 {
-    Window *last = ledger->windows.len > 0 ? &ledger->windows.at[ledger->windows.len - 1] : NULL;
-    const WhyTime before = last ? last->before + (last->range.end - last->range.start) : 0;
-    if (!last || range.start > last->range.end)
-        return why_column_push(ledger->memory, &ledger->windows, (Window){range, before});
-    last->range.end = MAX(last->range.end, range.end);
-    return true;
+    WhyTime before = 0;
+    if (ledger->windows.len > 0) {
+        Window *last = &ledger->windows.at[ledger->windows.len - 1];
+        if (range.start <= last->range.end) {
+            last->range.end = MAX(last->range.end, range.end);
+            return true;
+        }
+        before = last->before + (last->range.end - last->range.start);
+    }
+    return why_column_push(ledger->memory, &ledger->windows, (Window){range, before});
 }
 
 /* A GPU or a worker may go on with a frame after its end, so each lasts until the next is due. */

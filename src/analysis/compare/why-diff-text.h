@@ -1,7 +1,7 @@
 /* Puts a comparison into words. */
 #pragma once
 
-#include "why-diff.h"
+#include "why-diff-result.h"
 #include "why-shift.h"
 
 /* All that a comparison has found while it is being made. */

@@ -2,62 +2,11 @@
  * their critical paths as one tree. */
 #pragma once
 
-#include "why-budget.h"
-#include "why-diff-tree.h"
-#include "why-findings.h"
+#include "why-diff-result.h"
 
 /* The share by which frames and names must change, unless less is asked for. Runs of one program
  * differ by a few percent, however steady each is. */
 #define WHY_LEAST_CHANGE 0.05
-
-typedef enum {
-    WHY_VERDICT_SLOWER,
-    WHY_VERDICT_FASTER,
-    /* The change is off the critical path, or the frames' spare time or noise covers it. */
-    WHY_VERDICT_SLOWER_HIDDEN,
-    WHY_VERDICT_FASTER_HIDDEN,
-    WHY_VERDICT_NOISE,
-} WhyVerdict;
-
-typedef struct {
-    /* The name as in the captures, not made printable. */
-    const char *name;
-    WhyCost costs[WHY_SIDES];
-    WhyVerdict verdict;
-} WhyChange;
-
-/* A percentile of the frame times that moved beyond noise. */
-typedef struct {
-    /* As why_figure_measure() takes it. */
-    char figure[8];
-    WhySide slower;
-} WhyMove;
-
-typedef struct {
-    WhyMemory *memory;
-    WhyFrameTimes frames[WHY_SIDES];
-    /* The names of the two series; NULL for a capture without frames. */
-    const char *series_names[WHY_SIDES];
-    /* Costs are for one frame, and not for the whole capture. */
-    bool is_by_frame;
-    WhyVerdict verdict;
-    /* What the verdict rests on comes first. There are none for spans, or for a hidden change. */
-    WHY_COLUMN(WhyMove) moves;
-    /* Translated and safe to print. */
-    char *sentence;
-    /* What the sentence blames for a change. Its track is in the capture `cause_side`. */
-    WhyCauseSummary cause;
-    WhySide cause_side;
-    /* WHY_NONE for none. */
-    WhySharedId cause_name;
-    /* By shared name. */
-    WHY_COLUMN(WhyChange) names;
-    /* The names that have time of their own. Changes on the critical path come first, then hidden
-     * ones, then noise; each group by size. */
-    WHY_COLUMN(WhyChange) changes;
-    /* NULL without paths. */
-    WhyDiffTree *tree;
-} WhyDiff;
 
 typedef struct {
     const WhyCapture *captures[WHY_SIDES];
@@ -76,34 +25,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDiff, why_diff_free)
 
 const char *why_verdict_get_id(WhyVerdict verdict);
 const char *why_verdict_get_title(WhyVerdict verdict);
-
-static inline WhyTime why_change_growth(const WhyChange *change)
-{
-    return change->costs[WHY_NEW].time - change->costs[WHY_OLD].time;
-}
-
-/* Of running and waiting on the path; 0 without a path. */
-static inline WhyTime why_change_path_growth(const WhyChange *change)
-{
-    const WhyCost *old = &change->costs[WHY_OLD];
-    const WhyCost *new = &change->costs[WHY_NEW];
-    return old->on_path == WHY_TIME_NONE
-               ? 0
-               : why_time_add_saturating(new->on_path - old->on_path, new->waited - old->waited);
-}
-
-static inline WhyTime why_change_size(const WhyChange *change)
-{
-    return MAX(ABS(why_change_growth(change)), ABS(why_change_path_growth(change)));
-}
-
-/* The order of `changes`. */
-static inline bool why_change_matters_more(const WhyChange *a, const WhyChange *b,
-                                           const void *context)
-{
-    /* Verdicts come in pairs of slower and faster, which are ranked together. */
-    if (a->verdict / 2 != b->verdict / 2)
-        return a->verdict < b->verdict;
-    return why_change_size(a) != why_change_size(b) ? why_change_size(a) > why_change_size(b)
-                                                    : strcmp(a->name, b->name) < 0;
-}

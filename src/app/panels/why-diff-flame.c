@@ -131,9 +131,9 @@ static uint32_t find_depth_of_cause(const WhyDiff *diff)
 bool why_diff_flame_set_rows(WhyDiffFlame *self, WhyTableRows *rows)
 {
     const WhyDiff *diff = rows ? ((const WhyComparison *)rows->source)->diff : NULL;
-    /* The flame graph borrows from the former ones, so they are released last. */
-    g_autoptr(WhyTableRows) former_rows = g_steal_pointer(&self->rows);
-    g_autoptr(WhyCallView) former_view = g_steal_pointer(&self->view);
+    why_flame_view_set(self->flame, NULL, NULL);
+    g_clear_pointer(&self->view, why_call_view_free);
+    g_clear_pointer(&self->rows, why_table_rows_unref);
     if (diff && diff->tree) {
         self->rows = why_table_rows_ref(rows);
         self->view = why_call_view_new(&diff->tree->calls, WHY_CALLS_TOP_DOWN, WHY_NONE);

@@ -1,10 +1,10 @@
 /* What `diff` and `check --baseline` say of simulated runs that differ in a known way. */
 #include "why-diff.h"
-#include "why-loop.h"
 #include "why-plan.h"
 #include "why-run.h"
+#include "why-ticks.h"
 
-#define LOOP(...) ((WhyLoop){__VA_ARGS__})
+#define LOOP(...) ((WhyTicks){__VA_ARGS__})
 #define PLAIN LOOP(.frames = 50)
 
 static WhyOutcome run_files(const char *command, char *old, char *new)
@@ -17,10 +17,10 @@ static WhyOutcome run_files(const char *command, char *old, char *new)
     return why_run_cli(arguments->str, "");
 }
 
-static WhyOutcome run(const char *command, WhyLoop old, WhyLoop new)
+static WhyOutcome run(const char *command, WhyTicks old, WhyTicks new)
 {
-    return run_files(command, why_loop_dup_file("old.json", old),
-                     why_loop_dup_file("new.json", new));
+    return run_files(command, why_ticks_dup_file("old.json", old),
+                     why_ticks_dup_file("new.json", new));
 }
 
 #define DIFF "diff OLD NEW --format json"
@@ -71,7 +71,7 @@ static void test_jitter(void)
 {
     static const int counts[] = {3, 10, 60};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        const WhyLoop old = {.frames = counts[i], .jitter = 300, .tid = 10};
+        const WhyTicks old = {.frames = counts[i], .jitter = 300, .tid = 10};
         why_assert_text(
             dup_verdicts(run(DIFF, old, LOOP(.frames = counts[i], .jitter = 300, .tid = 20))),
             "'noise' null");
@@ -87,7 +87,7 @@ static void test_jitter(void)
 
 static void test_some_frames(void)
 {
-    const WhyLoop collects = {.extra = "GC", .length = 90000, .every = 5};
+    const WhyTicks collects = {.extra = "GC", .length = 90000, .every = 5};
     const WhyOutcome added = run(DIFF, PLAIN, collects);
     assert_says(added, "'slower' 'p95'; GC slower",
                 "The p95 frame went from 10 ms to 100 ms (+900%): in 10 of the 50 new frames, GC "
@@ -112,7 +112,7 @@ static void test_some_frames(void)
 static void test_one_hitch(void)
 {
     /* Of 16 frames, the longest is also p95. */
-    const WhyLoop hitch = {.frames = 16, .extra = "Load", .length = 200000, .every = 9};
+    const WhyTicks hitch = {.frames = 16, .extra = "Load", .length = 200000, .every = 9};
     assert_says(run(DIFF, LOOP(.frames = 16), hitch), "'noise' null",
                 "New frame 8 took 210 ms, and no old one over 10 ms: Load took 200 ms");
     const WhyOutcome checked = run("check NEW --baseline OLD", LOOP(.frames = 16), hitch);
@@ -122,7 +122,7 @@ static void test_one_hitch(void)
 
 static void test_hidden(void)
 {
-    const WhyLoop paced = {.tick = 16000};
+    const WhyTicks paced = {.tick = 16000};
     assert_says(run(DIFF, paced, LOOP(.update = 2000, .tick = 16000)),
                 "'slower-hidden' null; Update slower-hidden",
                 "the work in the median frame went from 10 ms to 12 ms (+20%): Update took 2 ms");
@@ -219,8 +219,8 @@ static void test_spans(void)
 
 static void test_gate(void)
 {
-    const WhyLoop hitchy = {.extra = "GC", .length = 20000, .every = 5};
-    WhyLoop slower = hitchy;
+    const WhyTicks hitchy = {.extra = "GC", .length = 20000, .every = 5};
+    WhyTicks slower = hitchy;
     slower.draw = 1000;
     static const char command[] = "check NEW --baseline OLD --format json";
     static const char row[] = "passed budgets[0].figure budgets[0].limit_ns budgets[0].measured_ns";
@@ -232,15 +232,15 @@ static void test_gate(void)
     why_assert_text(why_run_dup_values(run(command, PLAIN, hitchy), row),
                     "false 'baseline-p95' 10500000 30000000");
     g_assert_cmpint(run("check NEW --baseline OLD --tolerance 11%", hitchy, slower).status, ==, 0);
-    const WhyLoop drifted = {.update = 180, .draw = 120};
+    const WhyTicks drifted = {.update = 180, .draw = 120};
     g_assert_cmpint(run(command, PLAIN, drifted).status, ==, 0);
     g_assert_cmpint(run("check NEW --baseline OLD --tolerance 2%", PLAIN, drifted).status, ==, 1);
     g_assert_cmpint(run(command, slower, PLAIN).status, ==, 0);
 }
 
-static char *dup_renamed(WhyLoop loop, const char *former, const char *name)
+static char *dup_renamed(WhyTicks loop, const char *former, const char *name)
 {
-    char *path = why_loop_dup_file("new.json", loop);
+    char *path = why_ticks_dup_file("new.json", loop);
     g_autofree char *json = why_test_dup_contents(path);
     g_autoptr(GString) text = g_string_new(json);
     g_string_replace(text, former, name, 0);
@@ -250,7 +250,7 @@ static char *dup_renamed(WhyLoop loop, const char *former, const char *name)
 
 static void test_renamed_caller(void)
 {
-    assert_says(run_files(DIFF, why_loop_dup_file("old.json", PLAIN),
+    assert_says(run_files(DIFF, why_ticks_dup_file("old.json", PLAIN),
                           dup_renamed(LOOP(.draw = 1000), "Tick", "Step")),
                 "'slower' 'median'; Draw slower", "(+10%): Draw took 1 ms longer.");
 }
@@ -258,7 +258,7 @@ static void test_renamed_caller(void)
 static void test_markdown(void)
 {
     const WhyOutcome printed =
-        run_files("check NEW --baseline OLD --markdown -", why_loop_dup_file("old.json", PLAIN),
+        run_files("check NEW --baseline OLD --markdown -", why_ticks_dup_file("old.json", PLAIN),
                   dup_renamed(LOOP(.extra = "Odd", .length = 5000), "Odd",
                               "a|b `c` <img> [d](http://e) @f #1x www.g\\n*h*"));
     g_assert_cmpint(printed.status, ==, 1);
@@ -281,10 +281,10 @@ static void test_markdown(void)
                         "would overwrite the capture");
 }
 
-static WhyDiff *new_diff(WhyLoop old, WhyLoop new, GCancellable *cancellable, GError **error)
+static WhyDiff *new_diff(WhyTicks old, WhyTicks new, GCancellable *cancellable, GError **error)
 {
-    g_autofree char *old_path = why_loop_dup_file("old.json", old);
-    g_autofree char *new_path = why_loop_dup_file("new.json", new);
+    g_autofree char *old_path = why_ticks_dup_file("old.json", old);
+    g_autofree char *new_path = why_ticks_dup_file("new.json", new);
     g_autoptr(WhyCapture) first = why_test_load_path(old_path);
     g_autoptr(WhyCapture) second = why_test_load_path(new_path);
     return why_diff_new(&(WhyDiffQuery){{first, second},
