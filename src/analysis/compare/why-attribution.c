@@ -146,6 +146,13 @@ bool why_attribution_find_recurrence(const WhyBand *band, const WhyDiagnosis *di
         for (size_t i = 0; i < surveys->of[side].subjects.len; i++)
             recurrence->hits[side] += (double)times[side][i] > halfway;
     const WhySide slower = band->slower;
+    /* The band's few faster frames may happen to have the name off their paths. */
+    const WhySurvey *faster = &surveys->of[why_other_side(slower)];
+    double sum = 0;
+    for (size_t i = 0; i < faster->subjects.len; i++)
+        sum += (double)times[why_other_side(slower)][i];
+    recurrence->share_of_time =
+        MAX(recurrence->share_of_time, sum / (double)MAX(faster->tree->time.all, 1));
     for (size_t rank = 0; rank < surveys->of[slower].subjects.len; rank++)
         recurrence->band_hits +=
             band->has[slower][rank] &&

@@ -112,7 +112,7 @@ static void find_masked_growth(WhyFacts *facts, double least)
             leaders[slower] = name;
         }
     }
-    if (fabs(all) > least * fmax(work, (double)frame / 2)) {
+    if (fabs(all) > least * fmax(work, (double)frame / 4)) {
         facts->masked_growth = why_time_from_double(all);
         facts->masked_leader = leaders[all > 0 ? WHY_NEW : WHY_OLD];
     }
