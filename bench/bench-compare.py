@@ -60,8 +60,9 @@ def judge(cli: Path, program: Program, runs: dict[str, Path]) -> Counter[str]:
         "with a false line": int(any(line["verdict"] != "noise" for line in same["lines"])),
         "all tasks caught": int(every["verdict"].startswith("slower")),
         "one task caught": int(one["verdict"].startswith("slower")),
-        "and named": int(one["verdict"].startswith("slower")
-                         and cause in (program.culprit, *program.inside)),
+        "of both as hidden": [every["verdict"], one["verdict"]].count("slower-hidden"),
+        "with that task as the cause": int(one["verdict"].startswith("slower")
+                                           and cause in (program.culprit, *program.inside)),
     })
 
 
