@@ -71,7 +71,7 @@ test('checks', find_program('cli/test-checks.py'),
   args: [meson.current_source_dir() / 'cases/gates', meson.current_source_dir() / 'cases/reports',
          meson.current_source_dir() / 'cases/producers', meson.current_source_dir() / 'cases/answers',
          meson.current_source_dir() / 'cases/corpus', '$WHYLATE_CORPUS/planted/cpu',
-         '$WHYLATE_CORPUS/planted/pytorch', '$WHYLATE_CORPUS/field'],
+         '$WHYLATE_CORPUS/planted/pytorch', '$WHYLATE_CORPUS/planted/pool', '$WHYLATE_CORPUS/field'],
   env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 
 # AddressSanitizer reserves terabytes of addresses, so it cannot run under a cap on them.

@@ -46,6 +46,7 @@ typedef struct {
     char *tolerance;
     /* Options that may be repeated. Each list ends with NULL, or is NULL. */
     char **scales;
+    char **workers;
     char **budgets;
     char **offsets;
     /* -1 if not given. */
@@ -64,9 +65,11 @@ typedef struct {
     /* The arguments that are not options: file names, which for `table` follow the table's name. */
     char **operands;
 
-    /* Parsed by the commands' validate functions from `scales` (as WhyScale), `budgets` (as
-     * WhyBudget) and `tolerance` (as a share of the baseline's frame times). */
+    /* Parsed by the commands' validate functions from `scales` (as WhyScale), `workers` (as
+     * WhyStaffing), `budgets` (as WhyBudget) and `tolerance` (as a share of the baseline's frame
+     * times). */
     GArray *parsed_scales;
+    GArray *parsed_workers;
     GArray *parsed_budgets;
     double parsed_tolerance;
 

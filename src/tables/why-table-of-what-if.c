@@ -8,7 +8,7 @@ char *why_what_if_row_dup_name(const WhyTableRow *row)
 {
     const WhyWhatIfAnswer *answer = row->source;
     const WhyEstimate *estimate = row->record;
-    return why_names_dup_text(row->capture, &answer->result->names, estimate->name);
+    return why_names_dup_text(row->capture, &answer->result->plan.names, estimate->name);
 }
 
 static WhyCell get_name(const WhyTableRow *row)
@@ -27,13 +27,13 @@ static WhyCell get_change(const WhyTableRow *row)
                                   : why_cell_value(sign * (trial - answer->result->recorded));
 }
 
-/* Until a name is scaled, the new path equals the recorded path, so the window leaves this column
- * blank. */
+/* Until something is changed, the new path equals the recorded path, so the window leaves this
+ * column blank. */
 static WhyCell get_on_new_path(const WhyTableRow *row)
 {
     const WhyWhatIfAnswer *answer = row->source;
     const WhyEstimate *estimate = row->record;
-    return row->in_window && !answer->scaled_name ? WHY_NO_CELL
+    return row->in_window && !answer->has_changes ? WHY_NO_CELL
                                                   : why_cell_value(estimate->on_new_path);
 }
 
@@ -66,25 +66,46 @@ static const WhyTableColumn slack_columns[] = {
 
 const WhyTable why_slack_table = {"slack", WHY_COLUMNS(slack_columns)};
 
+static WhyCell get_pool_name(const WhyTableRow *row)
+{
+    return why_cell_text(((const WhyPool *)row->record)->name);
+}
+
+static WhyCell get_new_workers(const WhyTableRow *row)
+{
+    const WhyWhatIfAnswer *answer = row->source;
+    return why_cell_value(answer->result->plan.workers[row->index]);
+}
+
+static const WhyTableColumn pool_columns[] = {
+    {"name", NULL, WHY_CELL_TEXT, .get = get_pool_name},
+    {"workers", NULL, WHY_CELL_COUNT, WHY_MEMBER(WhyPool, workers)},
+    {"new_workers", NULL, WHY_CELL_COUNT, .get = get_new_workers},
+    {"tasks", NULL, WHY_CELL_COUNT, WHY_MEMBER(WhyPool, tasks)},
+    {"busy_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyPool, busy)},
+};
+
+const WhyTable why_pools_table = {"pools", WHY_COLUMNS(pool_columns)};
+
 static void free_answer(void *data)
 {
     WhyWhatIfAnswer *answer = data;
     why_what_if_free(answer->result);
-    g_free(answer->scaled_name);
+    why_network_unref(answer->network);
     g_free(answer);
 }
 
-WhyTableRows *why_what_if_rows_new(const WhyCapture *capture, const WhyFrameSeries *series,
-                                   const WhyWhatIfQuery *question, GCancellable *cancellable,
-                                   GError **error)
+WhyTableRows *why_what_if_rows_new(WhyNetwork *network, const WhyWhatIfQuery *question,
+                                   GCancellable *cancellable, GError **error)
 {
-    WhyWhatIf *result = why_what_if_new(capture, series, question, cancellable, error);
+    WhyWhatIf *result = why_what_if_new(network, question, cancellable, error);
     if (!result)
         return NULL;
     WhyWhatIfAnswer *answer = g_new(WhyWhatIfAnswer, 1);
     *answer =
-        (WhyWhatIfAnswer){result, question->frame,
-                          question->scale_count > 0 ? g_strdup(question->scales->name) : NULL};
-    return why_table_rows_new((WhyTableRows){&why_what_if_table, capture, WHY_RECORDS(result->rows),
-                                             .source = answer, .free_source = free_answer});
+        (WhyWhatIfAnswer){result, why_network_ref(network),
+                          question->changes.scale_count + question->changes.staffing_count > 0};
+    return why_table_rows_new((WhyTableRows){&why_what_if_table, network->capture,
+                                             WHY_RECORDS(result->rows), .source = answer,
+                                             .free_source = free_answer});
 }

@@ -118,18 +118,17 @@ WhyTableRows *why_listed_finding_rows_new(const WhyCapture *capture, WhyListedFi
 
 typedef struct {
     WhyWhatIf *result;
-    /* The frame that was asked about, or WHY_NONE for all frames; and the first name that was
-     * scaled, or NULL. */
-    uint32_t frame;
-    char *scaled_name;
+    WhyNetwork *network;
+    bool has_changes;
 } WhyWhatIfAnswer;
 
-/* why_slack_table is the list `slack` in the JSON of `whylate-cli what-if`. */
+/* The other two are the lists `slack` and `pools` in the JSON of `whylate-cli what-if`. A pool's
+ * record is its WhyPool. */
 extern const WhyTable why_what_if_table;
 extern const WhyTable why_slack_table;
-WhyTableRows *why_what_if_rows_new(const WhyCapture *capture, const WhyFrameSeries *series,
-                                   const WhyWhatIfQuery *question, GCancellable *cancellable,
-                                   GError **error);
+extern const WhyTable why_pools_table;
+WhyTableRows *why_what_if_rows_new(WhyNetwork *network, const WhyWhatIfQuery *question,
+                                   GCancellable *cancellable, GError **error);
 char *why_what_if_row_dup_name(const WhyTableRow *row);
 
 /* why-table-of-comparisons.c */

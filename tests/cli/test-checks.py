@@ -55,9 +55,6 @@ def list_cases(argument):
         return [(Path(argument), {"file": "$WHYLATE_CORPUS"})]
     folder = Path(os.path.expandvars(argument))
     cases = json.loads((folder / "checks.json").read_text())
-    # The corpus also judges what-if by real re-runs, which a replay cannot predict.
-    for case in cases if "$WHYLATE_CORPUS" in argument else []:
-        case["checks"] = [check for check in case["checks"] if check["run"][0] != "what-if"]
     return [(folder, case) for case in cases]
 
 

@@ -3,6 +3,7 @@
 #include "why-diff.h"
 #include "why-findings.h"
 #include "why-flame.h"
+#include "why-forecast.h"
 #include "why-frame-chart.h"
 #include "why-layout.h"
 #include "why-paint.h"
@@ -164,6 +165,23 @@ static void explain(const WhyCapture *capture, const WhyFrameSeries *series)
     g_assert_true(g_utf8_validate(text, -1, NULL));
 }
 
+static void simulate(const WhyCapture *capture, const WhyFrameSeries *series)
+{
+    g_autoptr(WhyNetwork) network = why_network_new(capture, series, NULL, NULL);
+    const WhyScale scale = {capture->slices.len > 0 ? why_slice_name(capture, 0) : "", 3, false};
+    const WhyPoolId pool = why_network_busiest_pool(network);
+    const WhyStaffing staffing = {NULL, 1 + capture->slices.len % 5};
+    const WhyChanges changes = {&scale, capture->slices.len > 0, &staffing, pool != WHY_NONE};
+    /* A name may be refused, as not every slice is known by its whole name. */
+    g_autoptr(WhyWhatIf) what_if = why_what_if_new(
+        network, &(WhyWhatIfQuery){WHY_NONE, changes, .trial_factor = 0.5}, NULL, NULL);
+    if (!what_if)
+        return;
+    g_assert_true(what_if->estimate >= 0);
+    g_free(why_what_if_dup_advice(what_if));
+    why_forecast_unref(why_forecast_new(network, &changes, series->worst, pool, NULL, NULL));
+}
+
 static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series)
 {
     for (uint32_t i = 0; i < series->len; i++) {
@@ -173,16 +191,7 @@ static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series
         g_assert_true(frame->subject < capture->tracks.len);
     }
     explain(capture, series);
-    if (why_capture_has_slack(capture))
-        why_slack_unref(why_slack_new(capture, series, NULL, NULL));
-
-    /* A name may be refused, as not every slice runs. */
-    const WhyScale scale = {capture->slices.len > 0 ? why_slice_name(capture, 0) : "", 3, false};
-    for (size_t scales = 0; scales < 2; scales++) {
-        const WhyWhatIfQuery question = {WHY_NONE, PICKS, &scale, scales, .trial_factor = 0.5};
-        g_autoptr(WhyWhatIf) what_if = why_what_if_new(capture, series, &question, NULL, NULL);
-        g_assert_true(what_if ? what_if->estimate >= 0 : scales > 0);
-    }
+    simulate(capture, series);
 
     g_autoptr(WhyDrawList) list = why_draw_list_new();
     why_frame_chart_layout(&(WhyFrameChart){series, get_palette(), 0, series->len, CHART, CHART, 1,

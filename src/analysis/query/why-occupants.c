@@ -65,10 +65,9 @@ static void add_slices_between_tasks(Survey *survey, const WhyRow *slices, const
     add_row(survey, slices, why_range_clip((WhyRange){free_from, INT64_MAX}, survey->range));
 }
 
-/* Whether a thread's top level is mostly unpinned tasks. A thread that runs tasks only inside its
- * own waits does not belong to the pool. */
-static bool is_pool_thread(const WhyCapture *capture, const WhyTrack *track)
+bool why_track_is_worker(const WhyCapture *capture, WhyTrackId id)
 {
+    const WhyTrack *track = &capture->tracks.at[id];
     if (track->tier_rows[WHY_TIER_TASKS] == track->tier_rows[WHY_TIER_TASKS + 1])
         return false;
     const WhyRow *top = &track->rows[track->tier_rows[WHY_TIER_TASKS]];
@@ -119,8 +118,7 @@ WhyOccupants why_pool_occupants(const WhyCapture *capture, WhyTrackId thread, Wh
 {
     Survey survey = begin_survey(capture, range);
     for (WhyTrackId each = 0; each < capture->tracks.len; each++)
-        if (is_pool_thread(capture, &capture->tracks.at[each]) &&
-            in_same_process(capture, each, thread))
+        if (why_track_is_worker(capture, each) && in_same_process(capture, each, thread))
             add_worker(&survey, &capture->tracks.at[each]);
     return end_survey(&survey);
 }

@@ -26,8 +26,11 @@ typedef struct {
     bool partial;
 } WhyOccupants;
 
-/* The workers are the threads of the task's process that mostly run unpinned tasks. For a pinned
- * task the only worker is its own thread, and the slices between its tasks count too. */
+/* Whether a thread's top level is mostly unpinned tasks. A thread that runs tasks only inside its
+ * own waits is no worker. */
+bool why_track_is_worker(const WhyCapture *capture, WhyTrackId track);
+/* The workers are those of the task's process. For a pinned task the only worker is its own thread,
+ * and the slices between its tasks count too. */
 WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId task);
 /* The tasks that the pool of a thread's process ran during a range. */
 WhyOccupants why_pool_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range);

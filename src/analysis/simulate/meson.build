@@ -1,1 +1,11 @@
-sources = files('why-replay-build.c', 'why-replay.c', 'why-slack.c', 'why-what-if.c')
+sources = files(
+  'why-changes.c',
+  'why-forecast.c',
+  'why-outcome.c',
+  'why-simulation.c',
+  'why-sketch.c',
+  'why-slack.c',
+  'why-what-if-ranking.c',
+  'why-what-if-text.c',
+  'why-what-if.c',
+)

@@ -1,30 +1,18 @@
-/* Estimates of frame time with some names' running times scaled. All figures are means over the
- * frames asked about. */
+/* The frame time with some changes, and a ranking of what would gain most. Each figure is that of
+ * one frame, or the mean of all; either way the whole recording is simulated. */
 #pragma once
 
+#include "why-changes.h"
 #include "why-slack.h"
 
-/* The ranking tries this many names, on this many frames. */
+/* The ranking tries this many names. */
 #define WHY_RANKED_NAMES 24
-#define WHY_RANKED_FRAMES 500
-
-typedef struct {
-    /* A name, with or without its number or detail; or else a detail alone. */
-    const char *name;
-    double factor;
-    /* The name is an estimate's key. It stands for all names that differ from it by a number, even
-     * if some slice has exactly this name. */
-    bool is_key;
-} WhyScale;
 
 typedef struct {
     /* One frame, or WHY_NONE for all. */
     uint32_t frame;
-    /* With all frames, no more than this many are replayed, evenly spread over their durations. */
-    uint32_t max_frames;
-    const WhyScale *scales;
-    size_t scale_count;
-    /* The ranking scales one name at a time by this factor. */
+    WhyChanges changes;
+    /* The ranking scales one name of the recording at a time by this factor. */
     double trial_factor;
     /* Only names that contain this are ranked. May be NULL. */
     const char *filter;
@@ -32,7 +20,7 @@ typedef struct {
 
 typedef struct {
     WhyNameId name;
-    /* The name's running time on the critical path: as recorded, and with the scales. */
+    /* The name's work on the critical path: as recorded, and with the changes. */
     WhyTime on_path;
     WhyTime on_new_path;
     /* Only tasks and passes have slack. It is WHY_TIME_NONE if no frame waits for any of them. */
@@ -40,22 +28,37 @@ typedef struct {
     WhyTime slack;
     /* The frame time with only this name scaled, by the trial factor; or WHY_TIME_NONE. */
     WhyTime trial;
-    /* The slice of the name's longest running segment in any replay, or WHY_NONE. */
+    /* The slice of the name's longest stint, or WHY_NONE. */
     WhySliceId example;
 } WhyEstimate;
 
 typedef struct {
     WhyMemory *memory;
-    WhyNames names;
-    uint32_t frames;
+    /* Borrowed. */
+    const WhyNetwork *network;
+    WhyPlannedChanges plan;
+    uint32_t frame;
+    double trial_factor;
     WhyTime recorded;
     WhyTime estimate;
+    /* See WhySimulation. */
+    uint32_t deadlocks;
     /* The names that were tried, the greatest change first; then the rest, by time on the path. */
     WHY_COLUMN(WhyEstimate) rows;
+    /* Two names that gain far more together than any one does, and the frame time with both scaled
+     * by the trial factor. The time is WHY_TIME_NONE if there are none. */
+    WhyNameId pair[2];
+    WhyTime pair_trial;
+    /* The frame time with twice the workers in the busiest pool, or WHY_TIME_NONE. */
+    WhyTime workers_trial;
 } WhyWhatIf;
 
-/* A scale whose name is not in the capture gets a WHY_ERROR_USAGE that lists the nearest names. */
-WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *series,
-                           const WhyWhatIfQuery *question, GCancellable *cancellable,
-                           GError **error);
+/* Errors in the changes are those of why_changes_plan(). */
+WhyWhatIf *why_what_if_new(const WhyNetwork *network, const WhyWhatIfQuery *question,
+                           GCancellable *cancellable, GError **error);
 WHY_DEFINE_RESULT(WhyWhatIf, why_what_if_free)
+
+/* Translated sentences that are safe to print. The first says what the frame took and would take
+ * with the changes, and the second what would gain most if the trial factor is below 1, or NULL. */
+char *why_what_if_dup_estimate(const WhyWhatIf *what_if);
+char *why_what_if_dup_advice(const WhyWhatIf *what_if);

@@ -34,13 +34,11 @@ static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable 
 {
     const WhatIfJob *job = inputs;
     const WhyScale scale = {job->scaled_name, job->factor, .is_key = true};
-    const WhyWhatIfQuery query = {.frame = job->frame,
-                                  .max_frames = UINT32_MAX,
-                                  .scales = &scale,
-                                  .scale_count = job->scaled_name ? 1 : 0,
-                                  .trial_factor = job->factor,
-                                  .filter = job->filter};
-    return why_what_if_rows_new(capture, &job->frames->series, &query, cancellable, error);
+    const WhyWhatIfQuery query = {
+        job->frame, {&scale, .scale_count = job->scaled_name ? 1 : 0}, job->factor, job->filter};
+    g_autoptr(WhyNetwork) network =
+        why_network_new(capture, &job->frames->series, cancellable, error);
+    return network ? why_what_if_rows_new(network, &query, cancellable, error) : NULL;
 }
 
 static void clear(void *inputs)
@@ -65,12 +63,13 @@ static char *dup_caption(WhySession *session, const WhyTableRows *rows)
     const WhyWhatIfAnswer *answer = rows->source;
     const WhyShortText recorded = why_time_brief(answer->result->recorded);
     g_autofree char *took =
-        answer->frame == WHY_NONE
+        answer->result->frame == WHY_NONE
             ? g_strdup_printf(_("The mean frame took %s."), recorded.text)
-            : g_strdup_printf(_("Frame %u took %s."), answer->frame, recorded.text);
-    g_autofree char *name = why_text_dup_printable(answer->scaled_name ? answer->scaled_name : "",
-                                                   WHY_TEXT_NAME_CHARS / 2);
-    g_autofree char *estimate = answer->scaled_name
+            : g_strdup_printf(_("Frame %u took %s."), answer->result->frame, recorded.text);
+    g_autofree char *name = why_text_dup_printable(
+        why_session_get_scaled_name(session) ? why_session_get_scaled_name(session) : "",
+        WHY_TEXT_NAME_CHARS / 2);
+    g_autofree char *estimate = why_session_get_scaled_name(session)
                                     ? g_strdup_printf(_("With %s changed: about %s."), name,
                                                       why_time_brief(answer->result->estimate).text)
                                     : g_strdup(_("Choose a row to see the new path."));
@@ -81,18 +80,19 @@ static void choose(WhySession *session, const WhyTableRow *row)
 {
     const WhyEstimate *estimate = row->record;
     g_autofree char *name = why_what_if_row_dup_name(row);
-    if (estimate->example != WHY_NONE && ((const WhyWhatIfAnswer *)row->source)->frame != WHY_NONE)
+    if (estimate->example != WHY_NONE &&
+        ((const WhyWhatIfAnswer *)row->source)->result->frame != WHY_NONE)
         why_go_to_slice(session, estimate->example);
     why_session_set_scaled_name(session, name);
 }
 
 static uint32_t locate(WhySession *session, const WhyTableRows *rows)
 {
-    const WhyWhatIfAnswer *answer = rows->source;
-    for (uint32_t number = 0; answer->scaled_name && number < rows->len; number++) {
+    for (uint32_t number = 0; why_session_get_scaled_name(session) && number < rows->len;
+         number++) {
         const WhyTableRow row = why_table_rows_get(rows, number);
         g_autofree char *name = why_what_if_row_dup_name(&row);
-        if (strcmp(name, answer->scaled_name) == 0)
+        if (strcmp(name, why_session_get_scaled_name(session)) == 0)
             return number;
     }
     return WHY_NONE;

@@ -1,6 +1,7 @@
 /* Explanations of frames that were worked out by hand, and of those in the corpus. */
 #include "why-loop.h"
 #include "why-plan.h"
+#include "why-repeat.h"
 #include "why-run.h"
 
 #include "why-what-if.h"
@@ -333,21 +334,16 @@ static void test_far_ancestor(void)
                     "Frame 3 took 31.4 ms, 27 ms more than usual: Descend took 27 ms longer under "
                     "Parse, led by LeafA (9 ms), LeafB (9 ms) and LeafC (9 ms).");
 
-    const WhyWhatIfQuery question = {3, 1, &(WhyScale){"Parse", 0.5, false}, 1, 0.5, NULL};
-    g_autoptr(WhyWhatIf) what_if =
-        why_what_if_new(capture, &capture->frame_series.at[0], &question, NULL, NULL);
+    const WhyWhatIfQuery question = {
+        3, {&(WhyScale){"Parse", 0.5, false}, .scale_count = 1}, 0.5, NULL};
+    g_autoptr(WhyNetwork) network = why_network_new(capture, capture->frame_series.at, NULL, NULL);
+    g_autoptr(WhyWhatIf) what_if = why_what_if_new(network, &question, NULL, NULL);
     g_assert_cmpint(what_if->estimate, ==, US(15700));
 }
 
 static void check_every_frame(const WhyCapture *capture, const WhyFrameSeries *series)
 {
-    g_autoptr(WhyReplay) replay = why_replay_new();
-    for (uint32_t frame = 0; frame < series->len; frame++) {
-        g_assert_true(
-            why_replay_build(replay, capture, why_subject_of_frame(&series->frames[frame]), NULL));
-        g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==,
-                        why_frame_duration(&series->frames[frame]));
-    }
+    why_test_assert_repeats(capture, series);
     g_autoptr(WhyUsual) usual = why_usual_new(capture, series, NULL, NULL);
     const WhyQuestion worst = why_question_of_frame(series, series->worst);
     g_autoptr(WhyExplanation) explanation = why_explanation_new(capture, &worst, usual, NULL, NULL);
@@ -359,11 +355,12 @@ static void check_every_frame(const WhyCapture *capture, const WhyFrameSeries *s
     g_assert_cmpint(ABS(missing), <=, (WhyTime)explanation->typical->lines.len / 2 + 1);
 }
 
-/* In the whole corpus, a replay gives the recorded time and the lines add up. */
+/* In the whole corpus, a simulation gives the recorded times and the lines add up. */
 static void test_corpus(void)
 {
-    static const char *const folders[] = {"chrome",   "firefox",   "kernel",
-                                          "perfetto", "simulated", "unreal"};
+    static const char *const folders[] = {
+        "chrome",      "field",        "firefox",         "kernel",    "perfetto",
+        "planted/cpu", "planted/pool", "planted/pytorch", "simulated", "unreal"};
     if (!g_getenv("WHYLATE_CORPUS")) {
         g_test_skip("WHYLATE_CORPUS is not set");
         return;

@@ -2,7 +2,7 @@
 #include "why-script.h"
 
 #include "why-locks.h"
-#include "why-replay.h"
+#include "why-repeat.h"
 #include "why-trace-export.h"
 
 #define ON(time, thread, action) #time " " #thread " lock." #action " id=7 name=Cache;"
@@ -157,10 +157,7 @@ static void test_long_queue(void)
     g_autoptr(WhyPath) path = why_path_new();
     g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
     g_assert_cmpuint(path->intervals.len, ==, threads);
-    g_autoptr(WhyReplay) replay = why_replay_new();
-    g_assert_true(why_replay_build(replay, capture, subject, NULL));
-    g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==, US(end));
-    g_assert_cmpuint(replay->drafts.len, <, (size_t)10 * threads);
+    why_test_assert_repeats_subject(capture, subject);
 }
 
 static void test_named_holder(void)

@@ -2,7 +2,7 @@
 #include "why-run.h"
 #include "why-script.h"
 
-#include "why-replay.h"
+#include "why-repeat.h"
 
 #define TASK(id, name, launch, thread, start, finish)                                              \
 #launch " 1 task.launched id=" #id " name=" #name ";" #start " " #thread                       \
@@ -216,13 +216,11 @@ static void test_random_traces(void)
         g_autoptr(WhyCapture) capture = why_script_load(script->str);
         for (WhyTrackId track = 0; track < capture->tracks.len; track++)
             g_free(why_test_dup_path(capture, why_subject_of_track(capture, track)));
-        g_autoptr(WhyReplay) replay = why_replay_new();
+
         for (WhySliceId slice = 0; slice < capture->slices.len; slice++) {
             const WhySubject subject = why_subject_of_slice(capture, slice);
             g_free(why_test_dup_path(capture, subject));
-            g_assert_true(why_replay_build(replay, capture, subject, NULL));
-            g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==,
-                            subject.window.end - subject.window.start);
+            why_test_assert_repeats_subject(capture, subject);
         }
     }
 }

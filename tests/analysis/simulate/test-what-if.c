@@ -6,14 +6,14 @@
 
 static char *dup_estimate(const WhyCapture *capture, const WhyScale *scales, size_t count)
 {
-    g_autoptr(WhyWhatIf) what_if =
-        why_what_if_new(capture, capture->frame_series.at,
-                        &(WhyWhatIfQuery){0, 1, scales, count, 0.5, NULL}, NULL, NULL);
+    g_autoptr(WhyNetwork) network = why_network_new(capture, capture->frame_series.at, NULL, NULL);
+    g_autoptr(WhyWhatIf) what_if = why_what_if_new(
+        network, &(WhyWhatIfQuery){0, {scales, .scale_count = count}, 0.5, NULL}, NULL, NULL);
     GString *text = g_string_new(NULL);
     why_test_append_word(text, "%g", why_test_us(what_if->estimate));
     for (size_t i = 0; i < what_if->rows.len; i++) {
         g_autofree char *name =
-            why_names_dup_text(capture, &what_if->names, what_if->rows.at[i].name);
+            why_names_dup_text(capture, &what_if->plan.names, what_if->rows.at[i].name);
         if (what_if->rows.at[i].on_new_path > 0)
             why_test_append_word(text, "%s=%g", name, why_test_us(what_if->rows.at[i].on_new_path));
     }
@@ -41,7 +41,7 @@ static void test_what_if(void)
     const char *const slack = why_run_cli("what-if - --format json", json).out;
     why_assert_contains(slack, "{\"name\":\"Physics\",\"slack_ns\":1000}");
     why_assert_contains(slack, "{\"name\":\"Animation\",\"slack_ns\":0}");
-    why_assert_contains(slack, "{\"name\":\"Streaming\",\"slack_ns\":null}");
+    why_assert_contains(slack, "{\"name\":\"Streaming\",\"slack_ns\":0}");
     why_assert_contains(why_run_cli("what-if - --scale Fysics=0.5", json).err, "“Physics”");
     g_assert_cmpint(why_run_cli("what-if - --scale Physics=-1", json).status, ==, 2);
 }

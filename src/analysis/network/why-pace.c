@@ -1,0 +1,304 @@
+/* Finds the wait that sets a loop's pace, if there is one.
+ *
+ * The long stints are sorted into sites, such as "the gap after Render on the game thread". A site
+ * keeps the pace if it comes once in a frame, and its ends are regular though its starts are not.
+ * Where the capture shows that the thread slept, it is enough that the ends are regular and that
+ * the sleeps are not of one fixed length. */
+#include "why-draft.h"
+
+#include "why-percentile.h"
+#include "why-rhythm.h"
+#include "why-sort.h"
+#include "why-tree-stacks.h"
+
+/* It takes this many stints to tell a timer from chance, where nothing else shows one. */
+#define LEAST_FOR_EVIDENCE 8
+#define EVIDENCE_RATIO 3
+/* A wake-up's delay is measured against the promptest of this many ticks on either side. */
+#define NEIGHBOURS 4
+
+typedef struct {
+    uint32_t site;
+    WhyStrandId strand;
+    uint32_t stint;
+    /* For a wait, it begins when its links are met. */
+    WhyRange range;
+} Candidate;
+
+typedef struct {
+    WhyDraft *draft;
+    WHY_COLUMN(Candidate) candidates;
+    WhyMap sites;
+    /* Each has room for a time of every candidate. */
+    WhyTime *starts;
+    WhyTime *ends;
+    WhyTime *spare;
+} Finder;
+
+typedef struct {
+    const Candidate *first;
+    size_t len;
+    WhyRhythm rhythm;
+    /* The greater, the likelier it is to be what the frames wait for. */
+    double weight;
+} Site;
+
+static bool comes_before(const Candidate *a, const Candidate *b, const void *context)
+{
+    return a->site != b->site ? a->site < b->site : a->range.end < b->range.end;
+}
+
+WHY_DEFINE_SORT(sort_candidates, Candidate, comes_before)
+
+static WhyStr name_of(const WhyDraft *draft, const WhyStint *stint)
+{
+    const WhyLabelId label =
+        stint->context == WHY_NONE ? WHY_NONE : draft->network->contexts.at[stint->context].label;
+    return label == WHY_NONE ? WHY_NONE : draft->capture->labels.at[label].key;
+}
+
+static bool is_boundary(const WhyDraft *draft, WhyTime time)
+{
+    const uint32_t len = (uint32_t)draft->boundaries.len;
+    const uint32_t found = WHY_BISECT(i, 0, len, draft->boundaries.at[i] >= time);
+    return found < len && draft->boundaries.at[found] == time;
+}
+
+static uint64_t key_of_site(const WhyDraft *draft, const WhyStrand *strand, uint32_t index)
+{
+    const WhyStint *stint = &draft->network->stints.at[index];
+    const WhyTrackId track = strand->kind == WHY_STRAND_TRACK ? strand->of : WHY_NONE;
+    /* Samples give a sleep many stacks, and what follows it too. */
+    if (stint->is_asleep)
+        return why_pair(track, stint->is_gap ? WHY_NONE : name_of(draft, stint));
+    const WhyStr name = name_of(draft, stint);
+    const bool has_next = name == WHY_NONE && index + 1 < strand->end_stint;
+    const WhyStr next = !has_next                        ? WHY_NONE
+                        : is_boundary(draft, stint->end) ? WHY_STR_EMPTY
+                                                         : name_of(draft, stint + 1);
+    return why_hash_mix(why_pair(track, name) ^ 0x9e3779b97f4a7c15,
+                        why_pair(next, 2 * (uint32_t)stint->kind + 1));
+}
+
+/* For each stint that is a wait, when its last link was met; otherwise 0. */
+static WhyTime *find_when_waits_are_met(const WhyDraft *draft)
+{
+    const WhyNetwork *network = draft->network;
+    WhyTime *met = why_memory_array(draft->scratch, WhyTime, network->stints.len);
+    for (size_t i = 0; met && i < draft->links.len; i++) {
+        const WhyDraftLink *link = &draft->links.at[i];
+        const WhyStrand *strand = &network->strands.at[link->to];
+        const uint32_t stint =
+            link->to_time <= strand->range.start
+                ? strand->end_stint
+                : why_network_stint_at(network, (WhyStrandTime){link->to, link->to_time - 1});
+        if (stint < strand->end_stint && network->stints.at[stint].kind == WHY_STINT_WAIT)
+            met[stint] = MAX(met[stint], link->met);
+    }
+    return met;
+}
+
+static bool list_candidates(Finder *finder)
+{
+    WhyDraft *draft = finder->draft;
+    const WhyNetwork *network = draft->network;
+    WhyTime *met = find_when_waits_are_met(draft);
+    for (WhyStrandId id = 0; met && id < network->strands.len; id++) {
+        const WhyStrand *strand = &network->strands.at[id];
+        for (uint32_t i = strand->first_stint;
+             strand->kind != WHY_STRAND_FRAME && i < strand->end_stint; i++) {
+            WhyRange range = why_stint_range(network, strand, i);
+            range.start = MAX(range.start, met[i]);
+            if (range.end - range.start < why_draft_least_sleep(draft) ||
+                (range.end == strand->range.end && strand->kind == WHY_STRAND_TRACK &&
+                 !is_boundary(draft, range.end)))
+                continue;
+            const uint32_t site =
+                why_map_number(draft->scratch, &finder->sites, key_of_site(draft, strand, i));
+            if (site == WHY_NONE || !why_column_push(draft->scratch, &finder->candidates,
+                                                     (Candidate){site, id, i, range}))
+                return false;
+        }
+    }
+    why_memory_release(draft->scratch, met);
+    return met &&
+           sort_candidates(draft->scratch, finder->candidates.at, finder->candidates.len, NULL);
+}
+
+static WhyTime find_precision(const WhyDraft *draft, const WhyStrand *strand)
+{
+    const bool is_track = strand->kind == WHY_STRAND_TRACK;
+    const WhySamples *samples = is_track && draft->capture->tracks.at[strand->of].vertex_count == 0
+                                    ? why_thread_time_samples(draft->capture, strand->of)
+                                    : NULL;
+    return samples ? MIN(samples->interval + samples->interval / 2, draft->period / 8) : 0;
+}
+
+/* The median change in length from one stint to the next. */
+static WhyTime measure_change_in_length(const Finder *finder, size_t len)
+{
+    for (size_t i = 1; i < len; i++)
+        finder->spare[i - 1] = ABS((finder->ends[i] - finder->starts[i]) -
+                                   (finder->ends[i - 1] - finder->starts[i - 1]));
+    return why_percentile(finder->spare, len - 1, 50);
+}
+
+/* How many frames begin after one time and by another. */
+static size_t count_frames(const WhyDraft *draft, WhyTime after, WhyTime until)
+{
+    return why_frame_series_find(draft->series, until) -
+           why_frame_series_find(draft->series, after);
+}
+
+/* Whether frames that miss a tick go on at once, as they do where a loop catches up. */
+static bool skips_late_waits(const Finder *finder, size_t len)
+{
+    size_t late = 0;
+    size_t skipped = 0;
+    for (size_t i = 1; i < len; i++) {
+        const WhyTime interval = finder->ends[i] - finder->ends[i - 1];
+        const WhyTime lead = finder->draft->period / 4;
+        if (interval - finder->draft->period > 2 * lead) {
+            late++;
+            skipped +=
+                count_frames(finder->draft, finder->ends[i - 1] - lead, finder->ends[i] - lead) > 1;
+        }
+    }
+    return skipped >= 2 && 3 * skipped > 2 * late;
+}
+
+static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
+{
+    const WhyDraft *draft = finder->draft;
+    const WhyStrand *strand = &draft->network->strands.at[first->strand];
+    const bool is_asleep = draft->network->stints.at[first->stint].is_asleep;
+    const bool leads = strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
+    const size_t frames = count_frames(draft, first->range.end, first[len - 1].range.end);
+    Site site = {first, .len = len};
+    /* A thread that ticks on while frames are late does not pace them. */
+    if (len < (is_asleep ? 3 : LEAST_FOR_EVIDENCE) || len > frames + 3 + (leads ? frames / 4 : 0) ||
+        len < draft->series->len / 4)
+        return site;
+    double total = 0;
+    for (size_t i = 0; i < len; i++) {
+        finder->starts[i] = first[i].range.start;
+        finder->ends[i] = first[i].range.end;
+        total += (double)(finder->ends[i] - finder->starts[i]);
+    }
+    WhyRhythm rhythm =
+        why_rhythm_find(finder->ends, len, find_precision(draft, strand), finder->spare);
+    if (rhythm.period == 0 || rhythm.period - draft->period > draft->period / 8)
+        return site;
+    const bool is_timer =
+        is_asleep ? measure_change_in_length(finder, len) >= rhythm.jitter / 2
+                  : why_rhythm_jitter(finder->starts, len, rhythm.period, 1, finder->spare) /
+                            EVIDENCE_RATIO >
+                        MAX(rhythm.jitter, rhythm.period / 4096);
+    rhythm.is_grid &= !skips_late_waits(finder, len);
+    return is_timer ? (Site){first, len, rhythm, leads ? 1024 * total : total} : site;
+}
+
+/* A loop that always takes two ticks of a display shows only their sum. If it never waits for as
+ * long as one tick of the display, that is its period. */
+static WhyTime divide_period(const Finder *finder, const Site *site)
+{
+    const WhyDraft *draft = finder->draft;
+    const WhyContextId context = draft->network->stints.at[site->first->stint].context;
+    const WhyTime period = site->rhythm.period;
+    const bool is_for_display =
+        context != WHY_NONE && draft->network->contexts.at[context].awaits == WHY_AWAITS_DISPLAY;
+    const WhyTime tick = draft->series->budget > 0 ? draft->series->budget
+                         : is_for_display          ? WHY_SECOND / 60
+                                                   : period;
+    const WhyTime ticks = (period + tick / 2) / tick;
+    if (ticks < 2 || ABS(why_rhythm_offset(period, tick)) > tick / 64)
+        return period;
+    for (size_t i = 0; i < site->len; i++)
+        finder->spare[i] = site->first[i].range.end - site->first[i].range.start;
+    return why_percentile(finder->spare, site->len, 90) <= tick ? period / ticks : period;
+}
+
+static bool add_ticks(WhyDraft *draft, const Site *site, WhyTime period)
+{
+    WhyNetwork *network = draft->network;
+    for (size_t i = 0; i < site->len; i++) {
+        const Candidate *wait = &site->first[i];
+        WhyTime delay = 0;
+        for (size_t k = i - MIN(i, NEIGHBOURS); k < MIN(site->len, i + NEIGHBOURS + 1); k++) {
+            const WhyTime offset =
+                why_rhythm_offset(wait->range.end - site->first[k].range.end, period);
+            delay = offset < period / 4 ? MAX(delay, offset) : delay;
+        }
+        const WhyTime until_tick =
+            MAX(wait->range.end - delay - wait->range.start - 1, 0) % period + 1;
+        network->stints.at[wait->stint].kind = WHY_STINT_TICK;
+        if (!why_draft_request_moment(draft, (WhyStrandTime){wait->strand, wait->range.end},
+                                      WHY_MOMENT_TICK, (uint32_t)network->ticks.len) ||
+            !why_column_push(network->memory, &network->ticks, wait->range.start + until_tick))
+            return false;
+    }
+    return true;
+}
+
+static bool adopt_site(const Finder *finder, const Site *site)
+{
+    WhyDraft *draft = finder->draft;
+    WhyNetwork *network = draft->network;
+    const WhyContextId context = network->stints.at[site->first->stint].context;
+    network->pace =
+        (WhyPace){site->rhythm.is_grid ? WHY_PACE_GRID : WHY_PACE_DEADLINE,
+                  site->rhythm.is_grid ? divide_period(finder, site) : site->rhythm.period,
+                  context == WHY_NONE ? WHY_NONE : network->contexts.at[context].label};
+    draft->beat = network->pace.period;
+    for (size_t i = 0; i < site->len; i++)
+        network->stints.at[site->first[i].stint].is_spare = true;
+    return !site->rhythm.is_grid || add_ticks(draft, site, network->pace.period);
+}
+
+/* A browser or a UI toolkit begins frames at the display's rate, which is their budget. */
+static void adopt_budget(WhyDraft *draft)
+{
+    WhyNetwork *network = draft->network;
+    network->pace = (WhyPace){WHY_PACE_DEADLINE, draft->series->budget, WHY_NONE};
+    draft->beat = network->pace.period;
+    for (size_t id = 0; id < network->strands.len; id++) {
+        const WhyStrand *strand = &network->strands.at[id];
+        const bool leads = strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
+        for (uint32_t i = strand->first_stint; leads && i < strand->end_stint; i++)
+            network->stints.at[i].is_spare = network->stints.at[i].is_gap;
+    }
+}
+
+bool why_draft_find_pace(WhyDraft *draft)
+{
+    const WhyFrameSeries *series = draft->series;
+    if (series->budget > 0 && !series->is_marked) {
+        adopt_budget(draft);
+        return true;
+    }
+    Finder finder = {.draft = draft};
+    if (!list_candidates(&finder))
+        return false;
+    const size_t room = MAX(finder.candidates.len, series->len);
+    finder.starts = why_memory_array(draft->scratch, WhyTime, 3 * room);
+    if (!finder.starts)
+        return false;
+    finder.ends = finder.starts + room;
+    finder.spare = finder.ends + room;
+
+    Site best = {0};
+    for (size_t first = 0, end = 0; first < finder.candidates.len; first = end) {
+        while (end < finder.candidates.len &&
+               finder.candidates.at[end].site == finder.candidates.at[first].site)
+            end++;
+        const Site site = judge_site(&finder, &finder.candidates.at[first], end - first);
+        best = site.weight > best.weight ? site : best;
+    }
+    if (best.weight > 0)
+        return adopt_site(&finder, &best);
+    for (uint32_t i = 0; i < series->len; i++)
+        finder.starts[i] = series->frames[i].start;
+    const WhyRhythm rhythm = why_rhythm_find(finder.starts, series->len, 0, finder.spare);
+    draft->beat = rhythm.is_grid ? rhythm.period : 0;
+    return true;
+}

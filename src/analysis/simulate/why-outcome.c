@@ -1,0 +1,84 @@
+/* Implements why-outcome.h. */
+#include "why-outcome.h"
+
+typedef struct {
+    uint32_t first;
+    uint32_t len;
+} Frames;
+
+static Frames choose_frames(const WhySimulation *simulation, uint32_t frame)
+{
+    return frame == WHY_NONE ? (Frames){0, (uint32_t)simulation->network->frames.len}
+                             : (Frames){frame, 1};
+}
+
+WhyTime why_simulation_frame_time(const WhySimulation *simulation, uint32_t frame)
+{
+    const Frames frames = choose_frames(simulation, frame);
+    __int128 sum = 0;
+    for (uint32_t i = 0; i < frames.len; i++) {
+        const WhyRange range = why_simulation_frame(simulation, frames.first + i);
+        sum += range.end - range.start;
+    }
+    return (WhyTime)(sum / MAX(frames.len, 1));
+}
+
+/* A link from a strand's own past only keeps the pace, so the path stays on the strand. */
+static WhyMomentId step_back(const WhySimulation *simulation, WhyMomentId id)
+{
+    const WhyMomentId cause = simulation->causes[id];
+    const bool is_own = cause < id && cause + 1 != id &&
+                        !simulation->network->moments.at[id].is_first &&
+                        why_network_strand_of(simulation->network, id)->first_moment <= cause;
+    return is_own ? id - 1 : cause;
+}
+
+/* Adds the work of the step that leads to a moment, as far as it lies in `range`. */
+static void add_step(const WhySimulation *simulation, const WhyNames *names, WhyMomentId id,
+                     WhyRange range, WhyTime *by_name)
+{
+    const WhyNetwork *network = simulation->network;
+    const WhyMoment *moment = &network->moments.at[id];
+    WhyTime recorded = moment[-1].recorded;
+    WhyRange simulated = {0, simulation->times[id - 1]};
+    for (const WhyStint *stint = &network->stints.at[moment->first_stint];
+         recorded < moment->recorded; stint++) {
+        const WhyTime end = MIN(stint->end, moment->recorded);
+        const WhyTime length =
+            why_scenario_scale(&simulation->scenario, stint->context, end - recorded);
+        simulated = (WhyRange){simulated.end, why_time_add_saturating(simulated.end, length)};
+        const WhyRange part = why_range_clip(simulated, range);
+        WhyTime *sum = &by_name[why_stint_name(network, names, stint)];
+        if (why_stint_is_work(stint))
+            *sum = why_time_add_saturating(*sum, part.end - part.start);
+        recorded = end;
+    }
+}
+
+void why_simulation_sum_path(const WhySimulation *simulation, const WhyNames *names, uint32_t frame,
+                             WhyTime *by_name)
+{
+    const WhyNetwork *network = simulation->network;
+    const Frames frames = choose_frames(simulation, frame);
+    memset(by_name, 0, names->list.len * sizeof *by_name);
+    /* Frames that end inside one long wait share its path, so each goes on from the one after it.
+     */
+    WhyMomentId shared_end = WHY_NONE;
+    WhyMomentId resume = WHY_NONE;
+    for (uint32_t i = frames.first + frames.len; i-- > frames.first;) {
+        const WhyRange range = why_simulation_frame(simulation, i);
+        const WhyMomentId end = why_network_moment_after(network, network->frames.at[i].end);
+        WhyMomentId id = end == shared_end && simulation->times[resume] >= range.end ? resume : end;
+        shared_end = end;
+        resume = id;
+        while (id != WHY_NONE && simulation->times[id] > range.start) {
+            const WhyMomentId before = step_back(simulation, id);
+            if (before + 1 == id && network->moments.at[id].first_stint != WHY_NONE)
+                add_step(simulation, names, id, range, by_name);
+            resume = id;
+            id = before;
+        }
+    }
+    for (size_t name = 0; name < names->list.len; name++)
+        by_name[name] /= MAX(frames.len, 1);
+}
