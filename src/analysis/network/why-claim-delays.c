@@ -8,10 +8,13 @@
  * The rest of the time that a claim queued is left to the simulation. */
 #include "why-draft.h"
 
+#include "why-percentile.h"
 #include "why-sort.h"
 
 /* A pause of at most this part of a task is the scheduler's own time, whatever follows. */
 #define OVERHEAD_PART 16
+/* A longer latency has another reason, which need not hold for other tasks. */
+#define LONGEST_WAKE_UP (100 * WHY_MICROSECOND)
 
 typedef struct {
     WhyRange range;
@@ -23,23 +26,11 @@ typedef struct {
     WhyNetwork *network;
     WhyMemory *memory;
     WHY_COLUMN(Idle) idles;
+    /* For each line. */
+    WhyRanges *stragglers;
 } Meter;
 
 WHY_DEFINE_SORT_BY(sort_idles, Idle, range.start)
-
-static bool add_idle(Meter *meter, uint32_t line, WhyTime start, WhyTime end)
-{
-    return start >= end ||
-           why_column_push(meter->memory, &meter->idles, (Idle){{start, end}, line});
-}
-
-static WhyTime *new_times(WhyMemory *memory, size_t len, WhyTime time)
-{
-    WhyTime *times = why_memory_array(memory, WhyTime, len);
-    for (size_t i = 0; times && i < len; i++)
-        times[i] = time;
-    return times;
-}
 
 /* Fills in the claims and helpers' slots from the moments. `opens` gets each helper's start. */
 static bool collect(const Meter *meter, WhyTime *opens)
@@ -69,12 +60,41 @@ static bool collect(const Meter *meter, WhyTime *opens)
     return true;
 }
 
+/* Lists for each line the claims that became ready before all that start later, the latest first.
+ * Each range is from being ready until the start. */
+static bool list_stragglers(Meter *meter)
+{
+    meter->stragglers = why_memory_array(meter->memory, WhyRanges, meter->network->line_count);
+    bool ok = meter->stragglers != NULL;
+    for (size_t id = meter->draft->claims.len; ok && id-- > 0;) {
+        const WhyDraftClaim *claim = &meter->draft->claims.at[id];
+        const WhyRange queued = {claim->ready, claim->range.start};
+        for (int i = 0; ok && i < 2 && claim->lines[i] != WHY_NONE; i++) {
+            WhyRanges *list = &meter->stragglers[claim->lines[i]];
+            ok = (list->len > 0 && list->at[list->len - 1].start <= queued.start) ||
+                 why_column_push(meter->memory, list, queued);
+        }
+    }
+    return ok;
+}
+
+/* A slot that is unused from `range.start` until `range.end` was not really free while claims
+ * queued that were there already. Sets `delay` to that time, and notes the rest as idle. */
+static bool add_pause(Meter *meter, uint32_t line, WhyRange range, WhyTime *delay)
+{
+    const WhyRanges *list = &meter->stragglers[line];
+    const uint32_t last = WHY_BISECT(i, 0, (uint32_t)list->len, list->at[i].start <= range.start);
+    const WhyTime freed = last < list->len ? MIN(list->at[last].end, range.end) : range.start;
+    *delay = MAX(freed - range.start, 0);
+    range.start += *delay;
+    return range.start >= range.end ||
+           why_column_push(meter->memory, &meter->idles, (Idle){range, line});
+}
+
 /* What follows a claim on its slot. */
 typedef struct {
     /* The next claim's start, or when the helper stops; INT64_MAX if there is neither. */
     WhyTime time;
-    /* When the oldest claim that was in the slot's line at that time became ready. */
-    WhyTime oldest;
     bool is_claim;
 } NextUse;
 
@@ -85,7 +105,7 @@ static NextUse stop_after(const Meter *meter, WhySlot *helper, WhyRange last)
     const WhyTime stops = MAX(met, last.start + 1);
     helper->linger = stops - met;
     helper->resume = meter->network->moments.at[helper->stop].recorded - MAX(stops, last.end);
-    return (NextUse){stops, INT64_MAX, false};
+    return (NextUse){stops, false};
 }
 
 /* Goes back through the claims, to find how long each slot was held and when it was idle. */
@@ -93,30 +113,28 @@ static bool measure_cooldowns(Meter *meter, const WhyTime *opens)
 {
     WhyNetwork *network = meter->network;
     NextUse *next = why_memory_array(meter->memory, NextUse, network->slots.len);
-    WhyTime *oldest = new_times(meter->memory, network->line_count, INT64_MAX);
-    bool ok = next && oldest;
+    bool ok = next && list_stragglers(meter);
     for (size_t i = 0; ok && i < network->slots.len; i++) {
         WhySlot *slot = &network->slots.at[i];
-        next[i] = slot->stop == WHY_NONE ? (NextUse){INT64_MAX, INT64_MAX, false}
+        next[i] = slot->stop == WHY_NONE ? (NextUse){INT64_MAX, false}
                                          : stop_after(meter, slot, (WhyRange){-1, 0});
     }
     for (size_t id = network->claims.len; ok && id-- > 0;) {
-        const WhyDraftClaim *claim = &meter->draft->claims.at[id];
-        const WhyRange range = claim->range;
+        const WhyRange range = meter->draft->claims.at[id].range;
+        WhyClaim *claim = &network->claims.at[id];
         WhySlot *slot = &network->slots.at[claim->slot];
         NextUse *use = &next[claim->slot];
         if (slot->stop != WHY_NONE && !use->is_claim)
             *use = stop_after(meter, slot, range);
-        const bool is_held = use->oldest <= range.end ||
-                             use->time - range.end <= (range.end - range.start) / OVERHEAD_PART;
-        network->claims.at[id].cooldown = is_held ? MAX(use->time - range.end, 0) : 0;
-        ok = is_held || add_idle(meter, slot->line, range.end, use->time);
-        for (int i = 0; i < 2 && claim->lines[i] != WHY_NONE; i++)
-            oldest[claim->lines[i]] = MIN(oldest[claim->lines[i]], claim->ready);
-        *use = (NextUse){range.start, oldest[slot->line], true};
+        if (use->time - range.end <= (range.end - range.start) / OVERHEAD_PART)
+            claim->cooldown = MAX(use->time - range.end, 0);
+        else
+            ok = add_pause(meter, slot->line, (WhyRange){range.end, use->time}, &claim->cooldown);
+        *use = (NextUse){range.start, true};
     }
     for (size_t i = 0; ok && i < network->slots.len; i++)
-        ok = add_idle(meter, network->slots.at[i].line, opens[i], next[i].time);
+        ok = add_pause(meter, network->slots.at[i].line, (WhyRange){opens[i], next[i].time},
+                       &network->slots.at[i].warmup);
     return ok && sort_idles(meter->memory, meter->idles.at, meter->idles.len, NULL);
 }
 
@@ -124,10 +142,10 @@ static bool measure_cooldowns(Meter *meter, const WhyTime *opens)
 typedef struct {
     /* The latest end of the idle times that have begun. */
     WhyTime idle_until;
-    /* Until then, background claims were taken from it. */
-    WhyTime background_until;
-    /* The latest place in line of the claims that were taken from it: urgent, and background. */
-    WhyTime places[2];
+    /* For each level: until when less urgent claims were taken from the line, and the latest place
+     * of its own claims that were. */
+    WhyTime passed_until[WHY_PRIORITY_LEVELS];
+    WhyTime places[WHY_PRIORITY_LEVELS];
 } Progress;
 
 static bool measure_queueing(const Meter *meter)
@@ -148,23 +166,55 @@ static bool measure_queueing(const Meter *meter)
         for (int i = 0; i < 2 && claim->lines[i] != WHY_NONE; i++) {
             const Progress *line = &lines[claim->lines[i]];
             visible = MAX(visible, line->idle_until);
-            visible = MAX(visible, claim->is_background ? 0 : line->background_until);
-            place = MAX(place, line->places[claim->is_background]);
+            visible = MAX(visible, line->passed_until[claim->level]);
+            place = MAX(place, line->places[claim->level]);
         }
         claim->latency = MIN(visible, start) - recorded->ready;
         claim->setback = place - recorded->ready;
         Progress *own = &lines[network->slots.at[claim->slot].line];
-        own->places[claim->is_background] = place;
-        own->background_until = claim->is_background ? start + 1 : own->background_until;
+        own->places[claim->level] = place;
+        for (uint8_t level = 0; level < claim->level; level++)
+            own->passed_until[level] = start + 1;
     }
     return lines != NULL;
+}
+
+/* A task that had to queue would need a worker to wake up if it found one idle. A worker that wakes
+ * takes the most urgent task that is there by then, so less urgent ones are given longer. */
+static bool add_wake_ups(const Meter *meter)
+{
+    WhyNetwork *network = meter->network;
+    WhyTimes *wake_ups = why_memory_array(meter->memory, WhyTimes, network->pools.len);
+    WhyTime *usual = why_memory_array(meter->memory, WhyTime, network->pools.len);
+    bool ok = wake_ups && usual;
+    for (size_t id = 0; ok && id < network->claims.len; id++) {
+        const WhyDraftClaim *recorded = &meter->draft->claims.at[id];
+        const WhyTime latency = network->claims.at[id].latency;
+        ok = recorded->task == WHY_NONE || recorded->ready + latency < recorded->range.start ||
+             why_column_push(meter->memory, &wake_ups[recorded->lines[0]], latency);
+    }
+    for (size_t pool = 0; ok && pool < network->pools.len; pool++)
+        usual[pool] =
+            wake_ups[pool].len > 0 ? why_percentile(wake_ups[pool].at, wake_ups[pool].len, 50) : 0;
+    for (size_t id = 0; ok && id < network->claims.len; id++) {
+        const WhyDraftClaim *recorded = &meter->draft->claims.at[id];
+        WhyClaim *claim = &network->claims.at[id];
+        const WhyTime wake_up =
+            recorded->task == WHY_NONE ? 0 : MIN(usual[recorded->lines[0]], LONGEST_WAKE_UP);
+        claim->latency = MAX(claim->latency, MIN(wake_up * (1 + claim->level),
+                                                 recorded->range.start - recorded->ready));
+    }
+    return ok;
 }
 
 bool why_draft_measure_claims(WhyDraft *draft)
 {
     g_autoptr(WhyMemory) memory = why_memory_new_child(draft->scratch);
     Meter meter = {draft, draft->network, .memory = memory};
-    WhyTime *opens = new_times(memory, draft->network->slots.len, -1);
-    return opens && collect(&meter, opens) && why_draft_find_background(draft) &&
-           measure_cooldowns(&meter, opens) && measure_queueing(&meter);
+    WhyTime *opens = why_memory_array(memory, WhyTime, draft->network->slots.len);
+    /* Workers and locks are there before any claim is. */
+    for (size_t i = 0; opens && i < draft->network->slots.len; i++)
+        opens[i] = -1;
+    return opens && collect(&meter, opens) && why_draft_find_priorities(draft) &&
+           measure_cooldowns(&meter, opens) && measure_queueing(&meter) && add_wake_ups(&meter);
 }

@@ -162,4 +162,4 @@ bool why_draft_link_completion(WhyDraft *draft, WhyStrandId strand);
 /* Parts of the steps, each in its own file. */
 bool why_draft_trace_queue(WhyDraft *draft, WhyStrandId strand);
 bool why_draft_cut_cycles(WhyDraft *draft);
-bool why_draft_find_background(WhyDraft *draft);
+bool why_draft_find_priorities(WhyDraft *draft);

@@ -36,11 +36,11 @@ typedef struct {
     WhyTrackId track;
     /* It comes before its children. WHY_NONE at a root. */
     WhyContextId parent;
-    /* Whose name the time is listed under: the task, or else the deepest slice or function that
-     * means something to the user. */
+    /* The names that its time is listed under: the deepest slice or function that means something
+     * to the user, and the task or WHY_NONE. */
     WhyContextId owner;
+    WhyContextId task;
     WhyAwaited awaits;
-    bool is_in_task;
 } WhyContext;
 
 typedef enum __attribute__((packed)) {
@@ -129,6 +129,8 @@ typedef struct {
     bool is_paced;
 } WhyMomentLink;
 
+#define WHY_PRIORITY_LEVELS 4
+
 /* A task's run on a worker, or a hold of a lock. Claims are ordered by their recorded starts. */
 typedef struct {
     WhyMomentId start;
@@ -137,8 +139,8 @@ typedef struct {
     WhySlotId slot;
     /* The resource's line, and that of a wait that helps with this task, or WHY_NONE. */
     uint32_t lines[2];
-    /* Claims of other names overtake it, however long it has queued. */
-    bool is_background;
+    /* Its priority. It is taken before all claims of a higher level, however long they queue. */
+    uint8_t level;
     /* From being ready until a slot can take it, as when a worker has to wake up. */
     WhyTime latency;
     /* It keeps the place in line of a claim that is ready this much later. */
@@ -154,7 +156,9 @@ typedef struct {
     WhyTrackId track;
     /* For a helper, its WHY_MOMENT_STOP_HELPING; otherwise WHY_NONE. */
     WhyMomentId stop;
-    /* How long a helper still takes tasks once its wait is met, and how long it needs to go on. */
+    /* How long a helper needs to take its first task, how long it still takes tasks once its wait
+     * is met, and how long it then needs to go on. */
+    WhyTime warmup;
     WhyTime linger;
     WhyTime resume;
 } WhySlot;

@@ -198,24 +198,20 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
     return is_timer ? (Site){first, len, rhythm, leads ? 1024 * total : total} : site;
 }
 
-/* A loop that always takes two ticks of a display shows only their sum. If it never waits for as
- * long as one tick of the display, that is its period. */
+/* A loop that always takes two ticks of a display shows only their sum. If the capture gives the
+ * display's rate, and the loop never waits for longer than one tick, that is the period. */
 static WhyTime divide_period(const Finder *finder, const Site *site)
 {
-    const WhyDraft *draft = finder->draft;
-    const WhyContextId context = draft->network->stints.at[site->first->stint].context;
     const WhyTime period = site->rhythm.period;
-    const bool is_for_display =
-        context != WHY_NONE && draft->network->contexts.at[context].awaits == WHY_AWAITS_DISPLAY;
-    const WhyTime tick = draft->series->budget > 0 ? draft->series->budget
-                         : is_for_display          ? WHY_SECOND / 60
-                                                   : period;
-    const WhyTime ticks = (period + tick / 2) / tick;
-    if (ticks < 2 || ABS(why_rhythm_offset(period, tick)) > tick / 64)
+    const WhyTime tick = finder->draft->series->budget;
+    if (tick <= 0 || tick > period / 2 + period / 64 ||
+        ABS(why_rhythm_offset(period, tick)) > tick / 64)
         return period;
     for (size_t i = 0; i < site->len; i++)
         finder->spare[i] = site->first[i].range.end - site->first[i].range.start;
-    return why_percentile(finder->spare, site->len, 90) <= tick ? period / ticks : period;
+    return why_percentile(finder->spare, site->len, 90) <= tick
+               ? period / ((period + tick / 2) / tick)
+               : period;
 }
 
 static bool add_ticks(WhyDraft *draft, const Site *site, WhyTime period)

@@ -1,115 +1,116 @@
-/* Finds the tasks that a pool runs only when it has nothing more urgent. A name is such background
- * work if its tasks are overtaken time and again, and hardly ever start while others queue. */
+/* Finds a pool's priorities from the order in which it took its tasks.
+ *
+ * If a task of name A starts while one of B queues, A is at least as urgent as B. If it does so
+ * although B's was ready first, and nothing says that B is as urgent as A, it is more urgent. In a
+ * pool without priorities, all names end up at one level. */
 #include "why-draft.h"
 
-#define LEAST_OVERTAKEN 3
-/* One in this many may start ahead of urgent tasks, as happens when two workers race. */
-#define MOST_OUT_OF_TURN 20
-/* Each round leaves out the names that were not background to the rest. */
-#define ROUNDS 4
+/* Further names are counted as one. */
+#define NAMES 32
+/* Workers race, and stamp in another order than they take, so it takes more than a case or two. */
+#define LEAST_CASES 3
+#define LEAST_PART 50
 
 typedef struct {
-    uint32_t tasks;
-    uint32_t overtaken;
-    uint32_t out_of_turn;
-    bool is_background;
-} Record;
+    uint32_t count;
+    uint32_t tasks[NAMES];
+    /* How often a task of the first name started while one of the second queued, and how often that
+     * one had been ready first. */
+    uint32_t passes[NAMES][NAMES];
+    uint32_t overtakes[NAMES][NAMES];
+} Tally;
 
 typedef struct {
     WhyDraft *draft;
-    /* For each claim, the row of its pool and name; WHY_NONE for one that no worker took. */
-    uint32_t *rows;
-    WHY_COLUMN(Record) records;
-    /* For each pool. */
-    WhyTime *times;
+    /* For each claim: the one before it that a slot of the same pool took, and its name's number.
+     */
+    WhyClaimId *previous;
+    uint8_t *names;
+    WhyMap number_of_name;
 } Finder;
 
-/* Stamps on different threads can be out of order by this much. */
-static WhyTime margin_of(const WhyDraftClaim *claim)
-{
-    return (claim->range.end - claim->range.start) / 8;
-}
-
-static bool count_overtaken(Finder *finder, WhyMemory *memory)
+static bool count_cases(Finder *finder, WhyMemory *memory, WhyClaimId last, Tally *tally)
 {
     const WhyDraft *draft = finder->draft;
-    WhyMap numbers = {0};
-    /* When the latest task to be ready became so, of those that have started. */
-    WhyTime *newest = finder->times;
-    for (size_t id = 0, begun = 0; id < draft->claims.len; id++) {
+    /* For each name, when the oldest of its tasks that start later became ready. */
+    WhyTime oldest[NAMES];
+    why_map_clear(memory, &finder->number_of_name);
+    for (WhyClaimId id = last; id != WHY_NONE; id = finder->previous[id]) {
         const WhyDraftClaim *claim = &draft->claims.at[id];
-        const uint32_t pool = claim->lines[0];
-        finder->rows[id] = WHY_NONE;
-        if (claim->task == WHY_NONE || draft->network->slots.at[claim->slot].line != pool)
-            continue;
-        for (; begun < id; begun++) {
-            const WhyDraftClaim *other = &draft->claims.at[begun];
-            if (other->range.start >= claim->range.start - margin_of(claim))
-                break;
-            if (finder->rows[begun] != WHY_NONE)
-                newest[other->lines[0]] = MAX(newest[other->lines[0]], other->ready);
-        }
         const WhyLabelId label = why_task(draft->capture, claim->task)->label;
-        const uint32_t row = finder->rows[id] =
-            why_map_number(memory, &numbers, why_pair(pool, draft->capture->labels.at[label].key));
-        if (row == WHY_NONE ||
-            (row == finder->records.len && !why_column_push(memory, &finder->records, (Record){0})))
+        const uint32_t number =
+            why_map_number(memory, &finder->number_of_name, draft->capture->labels.at[label].key);
+        if (number == WHY_NONE)
             return false;
-        Record *record = &finder->records.at[row];
-        record->tasks++;
-        record->overtaken += newest[pool] > claim->ready;
-        record->is_background =
-            record->overtaken >= LEAST_OVERTAKEN && record->overtaken >= record->tasks / 10;
+        const uint8_t name = finder->names[id] = (uint8_t)MIN(number, NAMES - 1);
+        if (name == tally->count)
+            oldest[tally->count++] = INT64_MAX;
+        tally->tasks[name]++;
+        /* A task that becomes ready just as another is taken has not been passed. */
+        const WhyTime taken = claim->range.start - (claim->range.end - claim->range.start) / 16;
+        for (uint32_t other = 0; other < tally->count; other++) {
+            tally->passes[name][other] += oldest[other] < taken;
+            tally->overtakes[name][other] += oldest[other] < MIN(claim->ready, taken);
+        }
+        oldest[name] = MIN(oldest[name], claim->ready);
     }
     return true;
 }
 
-/* Returns whether any name was left out. */
-static bool leave_out_those_out_of_turn(const Finder *finder)
+static bool is_usual(const Tally *tally, uint32_t name, uint32_t cases)
 {
-    const WhyDraft *draft = finder->draft;
-    /* When the oldest urgent task that starts later became ready. */
-    WhyTime *oldest = finder->times;
-    for (size_t pool = 0; pool < draft->network->pools.len; pool++)
-        oldest[pool] = INT64_MAX;
-    for (size_t id = draft->claims.len, later = id; id-- > 0;) {
-        const WhyDraftClaim *claim = &draft->claims.at[id];
-        if (finder->rows[id] == WHY_NONE || !finder->records.at[finder->rows[id]].is_background)
-            continue;
-        for (; later > id + 1; later--) {
-            const WhyDraftClaim *other = &draft->claims.at[later - 1];
-            const uint32_t row = finder->rows[later - 1];
-            if (other->range.start <= claim->range.start + margin_of(claim))
-                break;
-            if (row != WHY_NONE && !finder->records.at[row].is_background)
-                oldest[other->lines[0]] = MIN(oldest[other->lines[0]], other->ready);
-        }
-        finder->records.at[finder->rows[id]].out_of_turn +=
-            oldest[claim->lines[0]] < claim->range.start - margin_of(claim);
-    }
-    bool has_changed = false;
-    for (size_t i = 0; i < finder->records.len; i++) {
-        Record *record = &finder->records.at[i];
-        const bool is_left_out = record->out_of_turn > record->tasks / MOST_OUT_OF_TURN;
-        record->is_background &= !is_left_out;
-        record->out_of_turn = 0;
-        has_changed |= is_left_out;
-    }
-    return has_changed;
+    return cases >= LEAST_CASES && cases > tally->tasks[name] / LEAST_PART;
 }
 
-bool why_draft_find_background(WhyDraft *draft)
+/* Gives each name the most urgent level that the tally allows. */
+static void find_levels(const Tally *tally, uint8_t levels[NAMES])
 {
+    /* For each name, a bit for each that it is at least as urgent as. */
+    uint32_t outranks[NAMES] = {0};
+    for (uint32_t a = 0; a < tally->count; a++)
+        for (uint32_t b = 0; b < tally->count; b++)
+            outranks[a] |= (uint32_t)(a == b || is_usual(tally, a, tally->passes[a][b])) << b;
+    for (uint32_t via = 0; via < tally->count; via++)
+        for (uint32_t a = 0; a < tally->count; a++)
+            outranks[a] |= outranks[a] >> via & 1 ? outranks[via] : 0;
+
+    for (int round = 0; round <= WHY_PRIORITY_LEVELS; round++) {
+        for (uint32_t a = 0; a < tally->count; a++) {
+            for (uint32_t b = 0; b < tally->count; b++) {
+                const bool is_above =
+                    !(outranks[b] >> a & 1) && is_usual(tally, a, tally->overtakes[a][b]);
+                if (outranks[a] >> b & 1 && levels[a] + is_above > levels[b])
+                    levels[b] = (uint8_t)MIN(levels[a] + is_above, WHY_PRIORITY_LEVELS - 1);
+            }
+        }
+    }
+}
+
+bool why_draft_find_priorities(WhyDraft *draft)
+{
+    WhyNetwork *network = draft->network;
     g_autoptr(WhyMemory) memory = why_memory_new_child(draft->scratch);
-    Finder finder = {draft, why_memory_array(memory, uint32_t, draft->claims.len),
-                     .times = why_memory_array(memory, WhyTime, draft->network->pools.len)};
-    if (!finder.rows || !finder.times || !count_overtaken(&finder, memory))
+    Finder finder = {draft, why_memory_array(memory, WhyClaimId, draft->claims.len),
+                     .names = why_memory_array(memory, uint8_t, draft->claims.len)};
+    /* Each pool's last claim, plus 1. */
+    uint32_t *ends = why_memory_array(memory, uint32_t, network->pools.len);
+    if (!finder.previous || !finder.names || !ends)
         return false;
-    bool is_settled = false;
-    for (int round = 0; !is_settled && round < ROUNDS; round++)
-        is_settled = !leave_out_those_out_of_turn(&finder);
-    for (size_t id = 0; is_settled && id < draft->claims.len; id++)
-        draft->network->claims.at[id].is_background =
-            finder.rows[id] != WHY_NONE && finder.records.at[finder.rows[id]].is_background;
+    for (WhyClaimId id = 0; id < draft->claims.len; id++) {
+        const uint32_t line = network->slots.at[draft->claims.at[id].slot].line;
+        if (line < network->pools.len) {
+            finder.previous[id] = ends[line] - 1;
+            ends[line] = id + 1;
+        }
+    }
+    for (WhyPoolId pool = 0; pool < network->pools.len; pool++) {
+        Tally tally = {0};
+        uint8_t levels[NAMES] = {0};
+        if (!count_cases(&finder, memory, ends[pool] - 1, &tally))
+            return false;
+        find_levels(&tally, levels);
+        for (WhyClaimId id = ends[pool] - 1; id != WHY_NONE; id = finder.previous[id])
+            network->claims.at[id].level = levels[finder.names[id]];
+    }
     return true;
 }

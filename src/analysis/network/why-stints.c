@@ -52,10 +52,11 @@ static WhyContextId add_context(WhyDraft *draft, WhyContext context, bool is_own
 {
     WhyNetwork *network = draft->network;
     context.owner = (WhyContextId)network->contexts.len;
+    context.task = WHY_NONE;
     if (context.parent != WHY_NONE) {
         const WhyContext *parent = &network->contexts.at[context.parent];
-        context.is_in_task = parent->is_in_task;
-        context.owner = is_owner && !parent->is_in_task ? context.owner : parent->owner;
+        context.task = parent->task;
+        context.owner = is_owner ? context.owner : parent->owner;
         context.awaits = parent->awaits != WHY_AWAITS_NOTHING ? parent->awaits : context.awaits;
     }
     return why_column_push(network->memory, &network->contexts, context)
@@ -70,9 +71,11 @@ static WhyContextId find_root(const Stretch *stretch)
     const WhyLabelId label = is_task ? why_task(draft->capture, stretch->task)->label : WHY_NONE;
     WhyContextId *root =
         is_task ? &draft->context_of_task_label[label] : &draft->context_of_track[stretch->track];
-    if (*root == WHY_NONE)
-        *root = add_context(
-            draft, (WhyContext){label, stretch->track, WHY_NONE, .is_in_task = is_task}, true);
+    if (*root != WHY_NONE)
+        return *root;
+    *root = add_context(draft, (WhyContext){label, stretch->track, .parent = WHY_NONE}, true);
+    if (*root != WHY_NONE && is_task)
+        draft->network->contexts.at[*root].task = *root;
     return *root;
 }
 

@@ -55,10 +55,14 @@ static inline WhyNameId why_context_name(const WhyNames *names, const WhyContext
                                       : names->of_track[context->track];
 }
 
-/* The name that a stint of work is listed under. */
-static inline WhyNameId why_stint_name(const WhyNetwork *network, const WhyNames *names,
-                                       const WhyStint *stint)
+/* Gives the one or two names that a stint of work is listed under, and returns how many. */
+static inline int why_stint_get_names(const WhyNetwork *network, const WhyNames *names,
+                                      const WhyStint *stint, WhyNameId listed[2])
 {
-    return why_context_name(names,
-                            &network->contexts.at[network->contexts.at[stint->context].owner]);
+    const WhyContext *contexts = network->contexts.at;
+    const WhyContext *context = &contexts[stint->context];
+    listed[0] = why_context_name(names, &contexts[context->owner]);
+    listed[1] =
+        context->task == WHY_NONE ? listed[0] : why_context_name(names, &contexts[context->task]);
+    return listed[0] == listed[1] ? 1 : 2;
 }

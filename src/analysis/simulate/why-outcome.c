@@ -48,9 +48,11 @@ static void add_step(const WhySimulation *simulation, const WhyNames *names, Why
             why_scenario_scale(&simulation->scenario, stint->context, end - recorded);
         simulated = (WhyRange){simulated.end, why_time_add_saturating(simulated.end, length)};
         const WhyRange part = why_range_clip(simulated, range);
-        WhyTime *sum = &by_name[why_stint_name(network, names, stint)];
-        if (why_stint_is_work(stint))
-            *sum = why_time_add_saturating(*sum, part.end - part.start);
+        WhyNameId listed[2];
+        for (int i = why_stint_is_work(stint) ? why_stint_get_names(network, names, stint, listed)
+                                              : 0;
+             i-- > 0;)
+            by_name[listed[i]] = why_time_add_saturating(by_name[listed[i]], part.end - part.start);
         recorded = end;
     }
 }

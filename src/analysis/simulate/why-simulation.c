@@ -131,7 +131,7 @@ static void arrive(Runner *runner, WhyMomentId id)
         schedule(runner, add(time, network->claims.at[moment->of].cooldown), RELEASE, moment->of);
         break;
     case WHY_MOMENT_HELP:
-        schedule(runner, time, HELP, moment->of);
+        schedule(runner, add(time, network->slots.at[moment->of].warmup), HELP, moment->of);
         break;
     case WHY_MOMENT_TICK:
         time = runner->simulation->scenario.is_unpaced ? time : end_at_tick(network, moment, time);
@@ -230,8 +230,10 @@ static void free_slot(Runner *runner, WhySlotId id)
 static void join(Runner *runner, WhyClaimId id)
 {
     const WhyClaim *claim = &runner->network->claims.at[id];
-    const WhyTime place = add(add(runner->simulation->times[claim->start], claim->setback),
-                              claim->is_background ? WHY_TIME_LIMIT : 0);
+    const WhyTime span = INT64_MAX / WHY_PRIORITY_LEVELS;
+    const WhyTime place =
+        claim->level * span +
+        MIN(add(runner->simulation->times[claim->start], claim->setback), span - 1);
     for (int i = 0; i < 2 && claim->lines[i] != WHY_NONE; i++) {
         Line *line = &runner->lines[claim->lines[i]];
         why_heap_push(line->claims, line->len++, (WhyHeapItem){place, id, claim->start});

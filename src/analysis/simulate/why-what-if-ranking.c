@@ -12,6 +12,7 @@
 #define PAIRED_NAMES 3
 /* A pair is named if it gains this part of the frame, and twice what its names or any other do. */
 #define LEAST_PAIR_GAIN 50
+
 /* Each thread has a simulation's memory. */
 #define MOST_THREADS 4
 
@@ -19,7 +20,10 @@ typedef struct {
     WhyWhatIf *result;
     GCancellable *cancellable;
     unsigned threads;
+    /* How many rows and pools are tried. */
     size_t trials;
+    size_t pool_trials;
+    WhyTime pool_times[WHY_TRIED_POOLS];
     /* For the first rows: the name with most time on the path once theirs is scaled, or WHY_NONE.
      */
     WhyNameId partners[PAIRED_NAMES];
@@ -40,8 +44,40 @@ static bool ranks_higher(const WhyEstimate *a, const WhyEstimate *b, const void 
 
 WHY_DEFINE_SORT(sort_rows, WhyEstimate, ranks_higher)
 
-/* Simulates the recording with one or two names scaled by the trial factor. If `partner` is not
- * NULL, it gets the other name with most time on the new path. */
+/* The name with most time on the path, of those that run neither inside `first` nor around it. Two
+ * such names would be the same work, scaled twice. */
+static bool find_partner(WhyMemory *memory, const WhySimulation *simulation,
+                         const WhyWhatIf *result, WhyNameId first, WhyNameId *partner)
+{
+    const WhyNames *names = &result->plan.names;
+    const WhyContext *contexts = result->network->contexts.at;
+    const size_t len = result->network->contexts.len;
+    WhyTime *on_path = why_memory_array(memory, WhyTime, names->list.len);
+    bool *is_inside = why_memory_array(memory, bool, len);
+    bool *is_around = why_memory_array(memory, bool, len);
+    if (!on_path || !is_inside || !is_around)
+        return false;
+    why_simulation_sum_path(simulation, names, result->frame, on_path);
+    for (size_t id = 0; id < len; id++) {
+        is_around[id] = why_context_name(names, &contexts[id]) == first;
+        is_inside[id] =
+            is_around[id] || (contexts[id].parent != WHY_NONE && is_inside[contexts[id].parent]);
+    }
+    for (size_t id = len; id-- > 0;) {
+        if (is_around[id] && contexts[id].parent != WHY_NONE)
+            is_around[contexts[id].parent] = true;
+        if (is_around[id] || is_inside[id])
+            on_path[why_context_name(names, &contexts[id])] = 0;
+    }
+    *partner = WHY_NONE;
+    for (WhyNameId name = 0; name < names->list.len; name++)
+        if (on_path[name] > (*partner == WHY_NONE ? 0 : on_path[*partner]))
+            *partner = name;
+    return true;
+}
+
+/* Simulates the recording with one or two names scaled by the trial factor. `second` may be
+ * WHY_NONE, and `partner` NULL. */
 static bool try_names(const Ranker *ranker, WhySimulation *simulation, WhyNameId first,
                       WhyNameId second, WhyTime *trial, WhyNameId *partner)
 {
@@ -49,52 +85,45 @@ static bool try_names(const Ranker *ranker, WhySimulation *simulation, WhyNameId
     const WhyNames *names = &result->plan.names;
     g_autoptr(WhyMemory) memory = why_memory_new_child(simulation->memory);
     double *factors = why_memory_array(memory, double, names->list.len);
-    WhyTime *on_path = why_memory_array(memory, WhyTime, partner ? names->list.len : 0);
+
     WhyScenario scenario = {0};
     for (WhyNameId name = 0; factors && name < names->list.len; name++)
         factors[name] = name == first || name == second ? result->trial_factor : 1;
-    if (!factors || !on_path ||
-        !why_scenario_set_factors(memory, result->network, names, factors, &scenario) ||
+    if (!factors || !why_scenario_set_factors(memory, result->network, names, factors, &scenario) ||
         !why_simulation_run(simulation, scenario, ranker->cancellable))
         return false;
     *trial = why_simulation_frame_time(simulation, result->frame);
-    if (partner) {
-        why_simulation_sum_path(simulation, names, result->frame, on_path);
-        *partner = WHY_NONE;
-        for (WhyNameId name = 0; name < names->list.len; name++)
-            if (name != first && on_path[name] > (*partner == WHY_NONE ? 0 : on_path[*partner]))
-                *partner = name;
-    }
-    return true;
+    return !partner || find_partner(memory, simulation, result, first, partner);
 }
 
-static bool try_more_workers(const Ranker *ranker, WhySimulation *simulation)
+/* Simulates the recording with twice the workers in one pool. */
+static bool try_pool(const Ranker *ranker, WhySimulation *simulation, WhyPoolId doubled,
+                     WhyTime *trial)
 {
-    WhyWhatIf *result = ranker->result;
-    const WhyNetwork *network = result->network;
-    const WhyPoolId busiest = why_network_busiest_pool(network);
+    const WhyNetwork *network = ranker->result->network;
     uint32_t *workers = why_memory_array(simulation->memory, uint32_t, network->pools.len);
-    if (busiest == WHY_NONE || !workers)
-        return workers != NULL;
-    for (WhyPoolId pool = 0; pool < network->pools.len; pool++)
-        workers[pool] = network->pools.at[pool].workers * (pool == busiest ? 2 : 1);
-    if (!why_simulation_run(simulation, (WhyScenario){.workers = workers}, ranker->cancellable))
+    for (WhyPoolId pool = 0; workers && pool < network->pools.len; pool++)
+        workers[pool] = network->pools.at[pool].workers * (pool == doubled ? 2 : 1);
+    if (!workers ||
+        !why_simulation_run(simulation, (WhyScenario){.workers = workers}, ranker->cancellable))
         return false;
-    result->workers_trial = why_simulation_frame_time(simulation, result->frame);
+    *trial = why_simulation_frame_time(simulation, ranker->result->frame);
     return true;
 }
 
-/* Runs every n-th trial. The last is that of the workers. */
+/* Runs every n-th trial. Those of the pools come after those of the names. */
 static bool run_trials(size_t thread, void *data)
 {
     Ranker *ranker = data;
+    WhyEstimate *rows = ranker->result->rows.at;
     g_autoptr(WhySimulation) simulation = why_simulation_new(ranker->result->network);
     bool ok = simulation != NULL;
-    for (size_t i = thread; ok && i <= ranker->trials; i += ranker->threads)
-        ok = i == ranker->trials ? try_more_workers(ranker, simulation)
-                                 : try_names(ranker, simulation, ranker->result->rows.at[i].name,
-                                             WHY_NONE, &ranker->result->rows.at[i].trial,
-                                             i < PAIRED_NAMES ? &ranker->partners[i] : NULL);
+    for (size_t i = thread; ok && i < ranker->trials + ranker->pool_trials; i += ranker->threads)
+        ok = i < ranker->trials
+                 ? try_names(ranker, simulation, rows[i].name, WHY_NONE, &rows[i].trial,
+                             i < PAIRED_NAMES ? &ranker->partners[i] : NULL)
+                 : try_pool(ranker, simulation, (WhyPoolId)(i - ranker->trials),
+                            &ranker->pool_times[i - ranker->trials]);
     return ok;
 }
 
@@ -146,11 +175,18 @@ bool why_what_if_rank(WhyWhatIf *result, bool ranks_wrappers, GCancellable *canc
 {
     const bool *wraps = find_wrappers(result);
     Ranker ranker = {result, cancellable, MIN(why_parallel_width(), MOST_THREADS),
-                     .trials = MIN(result->rows.len, WHY_RANKED_NAMES)};
+                     MIN(result->rows.len, WHY_RANKED_NAMES),
+                     .pool_trials = MIN(result->network->pools.len, WHY_TRIED_POOLS)};
     result->pair_trial = result->workers_trial = WHY_TIME_NONE;
     if (!wraps || !sort_rows(result->memory, result->rows.at, result->rows.len, result) ||
         !why_parallel_run(ranker.threads, ranker.threads, run_trials, &ranker, cancellable))
         return false;
+    for (WhyPoolId pool = 0; pool < ranker.pool_trials; pool++) {
+        if (pool == 0 || ranker.pool_times[pool] < result->workers_trial) {
+            result->best_pool = pool;
+            result->workers_trial = ranker.pool_times[pool];
+        }
+    }
     for (size_t i = 0; !ranks_wrappers && i < ranker.trials; i++) {
         WhyEstimate *row = &result->rows.at[i];
         const double explained = (double)row->on_path * ABS(1 - result->trial_factor);

@@ -67,10 +67,10 @@ char *why_what_if_dup_advice(const WhyWhatIf *what_if)
     if (what_if->trial_factor >= 1)
         return NULL;
     g_autofree char *names = dup_advice_on_names(what_if);
-    const WhyPoolId busiest = why_network_busiest_pool(what_if->network);
-    if (busiest == WHY_NONE)
+    const size_t pools = what_if->network->pools.len;
+    if (pools == 0 || (pools > WHY_TRIED_POOLS && !gains(what_if, what_if->workers_trial)))
         return g_steal_pointer(&names);
-    const WhyPool *pool = &what_if->network->pools.at[busiest];
+    const WhyPool *pool = &what_if->network->pools.at[what_if->best_pool];
     g_autofree char *name = why_text_dup_printable(pool->name, WHY_TEXT_NAME_CHARS / 2);
     g_autofree char *workers =
         gains(what_if, what_if->workers_trial)
@@ -78,6 +78,6 @@ char *why_what_if_dup_advice(const WhyWhatIf *what_if)
                   _("With %u workers in the pool “%s” in place of %u, it would take %s."),
                   2 * pool->workers, name, pool->workers,
                   why_time_brief(what_if->workers_trial).text)
-            : g_strdup_printf(_("More workers in the pool “%s” would not help."), name);
+            : g_strdup(_("More workers would gain little."));
     return g_strconcat(names, " ", workers, NULL);
 }

@@ -10,7 +10,8 @@
 typedef struct {
     /* Its longest stint of work, which is empty if it has none. */
     WhyRange longest;
-    WhyStrandId strand;
+    WhyTrackId track;
+    bool is_task;
     /* Its least slack in each frame, summed over the `slack_frames` frames that have any. */
     WhyTime slack;
     uint32_t slack_frames;
@@ -32,36 +33,42 @@ typedef struct {
     WhyTime *on_new_path;
 } Survey;
 
+static void offer_stint(const Survey *survey, const WhyStrand *strand, uint32_t index)
+{
+    const WhyNetwork *network = survey->network;
+    const WhyStint *stint = &network->stints.at[index];
+    const WhyRange part = why_range_clip(why_stint_range(network, strand, index), survey->range);
+    WhyNameId listed[2];
+    const int count = why_stint_get_names(network, survey->names, stint, listed);
+    for (int i = 0; i < count; i++) {
+        NameTotals *totals = &survey->totals[listed[i]];
+        if (part.end - part.start > totals->longest.end - totals->longest.start) {
+            totals->longest = part;
+            totals->track = why_strand_track(network, strand);
+            totals->is_task =
+                i == count - 1 && network->contexts.at[stint->context].task != WHY_NONE;
+        }
+    }
+}
+
 static void find_longest_stints(const Survey *survey)
 {
     const WhyNetwork *network = survey->network;
     for (WhyStrandId id = 0; id < network->strands.len; id++) {
         const WhyStrand *strand = &network->strands.at[id];
-        for (uint32_t i = strand->first_stint; i < strand->end_stint; i++) {
-            const WhyStint *stint = &network->stints.at[i];
-            if (!why_stint_is_work(stint))
-                continue;
-            const WhyRange part =
-                why_range_clip(why_stint_range(network, strand, i), survey->range);
-            NameTotals *totals = &survey->totals[why_stint_name(network, survey->names, stint)];
-            if (part.end - part.start > totals->longest.end - totals->longest.start) {
-                totals->longest = part;
-                totals->strand = id;
-            }
-        }
+        for (uint32_t i = strand->first_stint; i < strand->end_stint; i++)
+            if (why_stint_is_work(&network->stints.at[i]))
+                offer_stint(survey, strand, i);
     }
 }
 
-static WhySliceId find_example(const WhyNetwork *network, const NameTotals *totals)
+static WhySliceId find_example(const WhyCapture *capture, const NameTotals *totals)
 {
-    const WhyCapture *capture = network->capture;
     if (totals->longest.start == totals->longest.end)
         return WHY_NONE;
-    const WhyTrackId track = why_strand_track(network, &network->strands.at[totals->strand]);
-    const WhyTaskId task = why_task_at(capture, track, totals->longest.start);
-    return task != WHY_NONE
-               ? why_task(capture, task)->slice
-               : why_track_slice_at(capture, track, WHY_TIER_STACK, totals->longest.start);
+    return why_track_slice_at(capture, totals->track,
+                              totals->is_task ? WHY_TIER_TASKS : WHY_TIER_STACK,
+                              totals->longest.start);
 }
 
 /* Instances of one frame come one after another, as `time` rises. */
@@ -129,7 +136,7 @@ static bool list_rows(const Survey *survey, const char *filter)
                                  totals->slack_frames > 0 ? totals->slack / totals->slack_frames
                                                           : WHY_TIME_NONE,
                                  WHY_TIME_NONE,
-                                 find_example(survey->network, totals)};
+                                 find_example(survey->network->capture, totals)};
         if (!why_column_push(result->memory, &result->rows, row))
             return false;
     }

@@ -5,8 +5,9 @@
 #include "why-changes.h"
 #include "why-slack.h"
 
-/* The ranking tries this many names. */
+/* The ranking tries this many names and pools. */
 #define WHY_RANKED_NAMES 24
+#define WHY_TRIED_POOLS 8
 
 typedef struct {
     /* One frame, or WHY_NONE for all. */
@@ -49,7 +50,9 @@ typedef struct {
      * by the trial factor. The time is WHY_TIME_NONE if there are none. */
     WhyNameId pair[2];
     WhyTime pair_trial;
-    /* The frame time with twice the workers in the busiest pool, or WHY_TIME_NONE. */
+    /* The pool in which twice the workers would gain most, and the frame time with them. The time
+     * is WHY_TIME_NONE without pools. */
+    WhyPoolId best_pool;
     WhyTime workers_trial;
 } WhyWhatIf;
 
