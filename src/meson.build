@@ -59,7 +59,7 @@ folders = {
   'analysis/explain': ['analysis/tree'],
   'analysis/findings': ['analysis/explain'],
   'analysis/network': ['analysis/tree'],
-  'analysis/simulate': ['analysis/network'],
+  'analysis/simulate': ['analysis/network', 'analysis/explain'],
   'analysis/compare': ['analysis/calls', 'analysis/findings'],
   'export': ['analysis/path', 'base/files'],
   'view': ['analysis/path'],

@@ -113,6 +113,13 @@ static inline WhyTime why_draft_least_sleep(const WhyDraft *draft)
     return MAX(draft->period / 32, 1);
 }
 
+/* How many frames begin after the range's start and by its end. */
+static inline uint32_t why_draft_count_frames(const WhyDraft *draft, WhyRange range)
+{
+    return why_frame_series_find(draft->series, range.end) -
+           why_frame_series_find(draft->series, range.start);
+}
+
 /* The thread on which a frame begins. */
 static inline WhyTrackId why_frame_leader(const WhyFrame *frame)
 {

@@ -23,9 +23,9 @@ static WhyRange find_work(const WhyNetwork *network, WhyStrandId id, WhyRange ra
     uint32_t first = why_network_stint_at(network, (WhyStrandTime){id, range.start});
     uint32_t end = MIN(why_network_stint_at(network, (WhyStrandTime){id, range.end - 1}) + 1,
                        strand->end_stint);
-    while (first < end && !why_stint_is_work(&network->stints.at[first]))
+    while (first < end && !why_stint_is_busy(&network->stints.at[first]))
         first++;
-    while (first < end && !why_stint_is_work(&network->stints.at[end - 1]))
+    while (first < end && !why_stint_is_busy(&network->stints.at[end - 1]))
         end--;
     return first < end ? why_range_clip((WhyRange){why_stint_range(network, strand, first).start,
                                                    network->stints.at[end - 1].end},

@@ -40,7 +40,7 @@ static bool *find_frames_on_time(const WhyDraft *draft)
         for (uint32_t k = why_network_stint_at(network, start); k < strand->end_stint; k++) {
             const WhyStint *stint = &network->stints.at[k];
             const WhyRange part = why_range_clip(why_stint_range(network, strand, k), turn);
-            if (!why_stint_is_work(stint))
+            if (!why_stint_is_busy(stint))
                 rest += part.end - part.start;
             has_spare |= stint->is_spare && part.end - part.start >= why_draft_least_sleep(draft);
             if (stint->end >= turn.end)

@@ -244,7 +244,12 @@ static inline WhyTrackId why_strand_track(const WhyNetwork *network, const WhySt
 /* Whether a stint is time that a user could make shorter. */
 static inline bool why_stint_is_work(const WhyStint *stint)
 {
-    return stint->kind == WHY_STINT_WORK && !stint->is_gap && !stint->is_spare;
+    return stint->kind == WHY_STINT_WORK && !stint->is_spare;
+}
+
+static inline bool why_stint_is_busy(const WhyStint *stint)
+{
+    return why_stint_is_work(stint) && !stint->is_gap;
 }
 
 static inline WhyRange why_stint_range(const WhyNetwork *network, const WhyStrand *strand,

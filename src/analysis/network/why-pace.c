@@ -16,6 +16,8 @@
 #define EVIDENCE_RATIO 3
 /* A wake-up's delay is measured against the promptest of this many ticks on either side. */
 #define NEIGHBOURS 4
+/* A call to sleep is no further than this many functions above the kernel's innermost. */
+#define DEEPEST_SLEEP 64
 
 typedef struct {
     uint32_t site;
@@ -57,6 +59,18 @@ static WhyStr name_of(const WhyDraft *draft, const WhyStint *stint)
     return label == WHY_NONE ? WHY_NONE : draft->capture->labels.at[label].key;
 }
 
+/* The name of the code that called a sleep, or that sleeps itself if it calls nothing known. */
+static WhyStr name_sleeper(const WhyDraft *draft, WhyContextId id)
+{
+    const WhyContext *contexts = draft->network->contexts.at;
+    for (int depth = 0; depth < DEEPEST_SLEEP && contexts[id].parent != WHY_NONE &&
+                        contexts[id].awaits != WHY_AWAITS_NOTHING;
+         depth++)
+        id = contexts[id].parent;
+    const WhyLabelId label = contexts[contexts[id].owner].label;
+    return label == WHY_NONE ? WHY_NONE : draft->capture->labels.at[label].key;
+}
+
 static bool is_boundary(const WhyDraft *draft, WhyTime time)
 {
     const uint32_t len = (uint32_t)draft->boundaries.len;
@@ -68,9 +82,8 @@ static uint64_t key_of_site(const WhyDraft *draft, const WhyStrand *strand, uint
 {
     const WhyStint *stint = &draft->network->stints.at[index];
     const WhyTrackId track = strand->kind == WHY_STRAND_TRACK ? strand->of : WHY_NONE;
-    /* Samples give a sleep many stacks, and what follows it too. */
     if (stint->is_asleep)
-        return why_pair(track, stint->is_gap ? WHY_NONE : name_of(draft, stint));
+        return why_pair(track, name_sleeper(draft, stint->context));
     const WhyStr name = name_of(draft, stint);
     const bool has_next = name == WHY_NONE && index + 1 < strand->end_stint;
     const WhyStr next = !has_next                        ? WHY_NONE
@@ -143,13 +156,6 @@ static WhyTime measure_change_in_length(const Finder *finder, size_t len)
     return why_percentile(finder->spare, len - 1, 50);
 }
 
-/* How many frames begin after one time and by another. */
-static size_t count_frames(const WhyDraft *draft, WhyTime after, WhyTime until)
-{
-    return why_frame_series_find(draft->series, until) -
-           why_frame_series_find(draft->series, after);
-}
-
 /* Whether frames that miss a tick go on at once, as they do where a loop catches up. */
 static bool skips_late_waits(const Finder *finder, size_t len)
 {
@@ -161,7 +167,8 @@ static bool skips_late_waits(const Finder *finder, size_t len)
         if (interval - finder->draft->period > 2 * lead) {
             late++;
             skipped +=
-                count_frames(finder->draft, finder->ends[i - 1] - lead, finder->ends[i] - lead) > 1;
+                why_draft_count_frames(finder->draft, (WhyRange){finder->ends[i - 1] - lead,
+                                                                 finder->ends[i] - lead}) > 1;
         }
     }
     return skipped >= 2 && 3 * skipped > 2 * late;
@@ -173,7 +180,8 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
     const WhyStrand *strand = &draft->network->strands.at[first->strand];
     const bool is_asleep = draft->network->stints.at[first->stint].is_asleep;
     const bool leads = strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
-    const size_t frames = count_frames(draft, first->range.end, first[len - 1].range.end);
+    const size_t frames =
+        why_draft_count_frames(draft, (WhyRange){first->range.end, first[len - 1].range.end});
     Site site = {first, .len = len};
     /* A thread that ticks on while frames are late does not pace them. */
     if (len < (is_asleep ? 3 : LEAST_FOR_EVIDENCE) || len > frames + 3 + (leads ? frames / 4 : 0) ||
@@ -268,7 +276,7 @@ static void adopt_budget(WhyDraft *draft)
 bool why_draft_find_pace(WhyDraft *draft)
 {
     const WhyFrameSeries *series = draft->series;
-    if (series->budget > 0 && !series->is_marked) {
+    if (series->budget > 0 && !series->is_marked && series->origin == WHY_FRAMES_MARKED) {
         adopt_budget(draft);
         return true;
     }
@@ -292,6 +300,10 @@ bool why_draft_find_pace(WhyDraft *draft)
     }
     if (best.weight > 0)
         return adopt_site(&finder, &best);
+    if (series->budget > 0 && !series->is_marked) {
+        adopt_budget(draft);
+        return true;
+    }
     for (uint32_t i = 0; i < series->len; i++)
         finder.starts[i] = series->frames[i].start;
     const WhyRhythm rhythm = why_rhythm_find(finder.starts, series->len, 0, finder.spare);

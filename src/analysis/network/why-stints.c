@@ -5,7 +5,7 @@
 #include "why-sweep.h"
 #include "why-tree-stacks.h"
 
-/* A slice that lasts for this many frames is a thread's whole loop, and no call made in it. */
+/* A slice in which this many frames begin is a thread's whole loop, and no call made in it. */
 #define LOOP_FRAMES 4
 
 /* The context of the slice that was last met in a row, inside `root`. */
@@ -55,6 +55,9 @@ static WhyContextId add_context(WhyDraft *draft, WhyContext context, bool is_own
     context.task = WHY_NONE;
     if (context.parent != WHY_NONE) {
         const WhyContext *parent = &network->contexts.at[context.parent];
+        /* A thread's name stands only for its time outside all calls, so it is no parent of theirs.
+         */
+        context.parent = parent->label == WHY_NONE ? WHY_NONE : context.parent;
         context.task = parent->task;
         context.owner = is_owner ? context.owner : parent->owner;
         context.awaits = parent->awaits != WHY_AWAITS_NOTHING ? parent->awaits : context.awaits;
@@ -79,19 +82,13 @@ static WhyContextId find_root(const Stretch *stretch)
     return *root;
 }
 
-/* A thread's name stands only for its time outside all calls, so it is no parent of theirs. */
-static WhyContextId as_parent(const WhyDraft *draft, WhyContextId context)
-{
-    return draft->network->contexts.at[context].label == WHY_NONE ? WHY_NONE : context;
-}
-
 static WhyContextId enter_slice(WhyDraft *draft, WhyContextId parent, WhyLabelId label)
 {
     uint32_t *known =
         why_map_slot(draft->scratch, &draft->context_of_call, why_pair(parent, label));
     if (known && *known == WHY_NONE)
         *known = add_context(draft,
-                             (WhyContext){label, WHY_NONE, as_parent(draft, parent),
+                             (WhyContext){label, WHY_NONE, parent,
                                           .awaits = draft->capture->labels.at[label].code.awaits},
                              true);
     return known ? *known : WHY_NONE;
@@ -140,10 +137,10 @@ static WhyContextId find_stack_context(WhyDraft *draft, WhyContextId base, WhySt
         stack = draft->pending.at[--draft->pending.len];
         const WhyFunction *function = why_stack_function(capture, stack);
         const WhyCodeKind code = function->code.kind;
-        context = add_context(draft,
-                              (WhyContext){function->label, WHY_NONE, as_parent(draft, context),
-                                           .awaits = function->code.awaits},
-                              code != WHY_CODE_DISPATCH && code != WHY_CODE_INTERNAL);
+        context = add_context(
+            draft,
+            (WhyContext){function->label, WHY_NONE, context, .awaits = function->code.awaits},
+            code != WHY_CODE_DISPATCH && code != WHY_CODE_INTERNAL);
         if (!why_map_set(draft->scratch, &draft->context_of_stack, why_pair(base, stack), context))
             return WHY_NONE;
     }
@@ -159,7 +156,8 @@ typedef struct {
     bool is_idle;
 } Sampled;
 
-static Sampled find_sampled(const Stretch *stretch, WhyTime time)
+/* `slice` is the deepest there, or WHY_NONE. */
+static Sampled find_sampled(const Stretch *stretch, WhySliceId slice, WhyTime time)
 {
     const WhyCapture *capture = stretch->draft->capture;
     const WhyTrack *track = &capture->tracks.at[stretch->track];
@@ -182,6 +180,12 @@ static Sampled find_sampled(const Stretch *stretch, WhyTime time)
         const WhyTime end =
             capture->slices.end[why_tier_slices(track, WHY_TIER_CPU_USE).first + next - 1];
         until = end > time ? MIN(until, end) : until;
+        /* Where the sampler was held up, the thread stayed in what the samples on both sides share.
+         */
+        if (end <= time && next < samples->len && slice != WHY_NONE &&
+            capture->slices.start[slice] <= sample->time && capture->slices.end[slice] >= until)
+            return (Sampled){why_stacks_find_common(capture, sample->stack, sample[1].stack),
+                             .until = until};
         sample = end > time ? sample : NULL;
     }
     if (!sample || sample->stack == WHY_NONE)
@@ -201,9 +205,11 @@ static bool is_between_calls(const Stretch *stretch, WhySliceId slice)
     const WhyCapture *capture = stretch->draft->capture;
     if (slice != WHY_NONE && awaits_tick(why_slice_label(capture, slice)->code.awaits))
         slice = capture->slices.parent[slice];
-    return stretch->task == WHY_NONE &&
-           (slice == WHY_NONE ||
-            why_slice_duration(capture, slice) / LOOP_FRAMES > stretch->draft->period);
+    if (stretch->task != WHY_NONE || slice == WHY_NONE)
+        return stretch->task == WHY_NONE;
+    const WhyRange range = why_slice_range(capture, slice);
+    return (range.end - range.start) / LOOP_FRAMES >= stretch->draft->period &&
+           why_draft_count_frames(stretch->draft, range) >= LOOP_FRAMES;
 }
 
 static WhyStint describe(const Stretch *stretch, WhySliceId slice, const Sampled *sampled,
@@ -256,7 +262,7 @@ bool why_draft_add_work(WhyDraft *draft, WhyStrandId strand, WhyTrackId id, WhyT
     for (WhyTime time = range.start; time < range.end;) {
         boundary = WHY_GALLOP(i, boundary, boundary_count, boundaries[i] > time);
         const WhyDeepest deepest = why_sweep_stack(draft->capture, track, cursors, time);
-        const Sampled sampled = find_sampled(&stretch, time);
+        const Sampled sampled = find_sampled(&stretch, deepest.slice, time);
         WhyContextId context =
             root == WHY_NONE ? root : find_slice_context(&stretch, root, deepest);
         if (context != WHY_NONE && sampled.stack != WHY_NONE)

@@ -196,7 +196,10 @@ static bool trace_part(Tracer *tracer, WhyRange *range)
     range->end = MIN(range->end, found.until);
     const bool is_claim =
         wait && why_wait_lock(capture, wait) && tracer->draft->is_exclusive[wait->lock];
-    if (is_claim || found.foreign != WHY_NONE)
+    /* Ranks that are not in the capture take as long as they did, whatever is changed here. */
+    const bool is_for_absent_ranks =
+        wait && wait->awaits == WHY_AWAITS_RANKS && wait->queue == WHY_NONE;
+    if (is_claim || is_for_absent_ranks || found.foreign != WHY_NONE)
         return why_draft_add_wait(tracer->draft, tracer->strand, *range);
     return trace_by_graph(tracer, *range,
                           wait ? why_task_at(capture, tracer->track, range->start)

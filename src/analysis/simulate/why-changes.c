@@ -91,6 +91,12 @@ bool why_scenario_set_factors(WhyMemory *memory, const WhyNetwork *network, cons
             scaled[id] = id;
         }
     }
+    /* A thread's name also stands for sampled stacks in which nothing means more to the user. */
+    for (WhyContextId id = 0; products && scaled && id < network->contexts.len; id++) {
+        const WhyContext *owner = &contexts[contexts[id].owner];
+        if (owner != &contexts[id] && owner->label == WHY_NONE)
+            products[id] *= factors[why_context_name(names, owner)];
+    }
     why_memory_release(memory, scaled);
     scenario->factors = products;
     scenario->is_unpaced =

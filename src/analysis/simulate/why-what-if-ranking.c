@@ -7,7 +7,7 @@
 
 /* Scaling a slice scales its children too. A name counts as a mere wrapper if the frame changes by
  * over this many times what the name's own time on the path explains. */
-#define WRAPPER_RATIO 4
+#define WRAPPER_RATIO 2
 /* Pairs are sought for this many of the names with most time on the path. */
 #define PAIRED_NAMES 3
 /* A pair is named if it gains this part of the frame, and twice what its names or any other do. */
@@ -31,11 +31,10 @@ typedef struct {
 
 static bool ranks_higher(const WhyEstimate *a, const WhyEstimate *b, const void *context)
 {
-    const WhyTime recorded = ((const WhyWhatIf *)context)->recorded;
-    const WhyTime change_a = a->trial == WHY_TIME_NONE ? -1 : ABS(a->trial - recorded);
-    const WhyTime change_b = b->trial == WHY_TIME_NONE ? -1 : ABS(b->trial - recorded);
-    if (change_a != change_b)
-        return change_a > change_b;
+    const bool seeks_gain = ((const WhyWhatIf *)context)->trial_factor < 1;
+    if (a->trial != b->trial)
+        return b->trial == WHY_TIME_NONE ||
+               (a->trial != WHY_TIME_NONE && (a->trial < b->trial) == seeks_gain);
     if (a->on_path != b->on_path)
         return a->on_path > b->on_path;
     /* Compared as unsigned, WHY_TIME_NONE comes after every real slack. */
@@ -165,7 +164,8 @@ static bool *find_wrappers(const WhyWhatIf *result)
     const WhyContext *contexts = network->contexts.at;
     bool *wraps = why_memory_array(result->memory, bool, result->plan.names.list.len);
     for (WhyContextId id = 0; wraps && id < network->contexts.len; id++)
-        if (contexts[id].owner == id && contexts[id].parent != WHY_NONE)
+        if (contexts[id].owner == id && contexts[id].parent != WHY_NONE &&
+            contexts[contexts[contexts[id].parent].owner].label != WHY_NONE)
             wraps[why_context_name(&result->plan.names,
                                    &contexts[contexts[contexts[id].parent].owner])] = true;
     return wraps;

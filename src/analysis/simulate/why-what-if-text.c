@@ -1,6 +1,7 @@
 /* The sentences of why-what-if.h. */
 #include "why-what-if.h"
 
+#include "why-name-text.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -25,14 +26,27 @@ char *why_what_if_dup_estimate(const WhyWhatIf *what_if)
 
 static char *dup_name(const WhyWhatIf *what_if, WhyNameId name)
 {
-    g_autofree char *text =
-        why_names_dup_text(what_if->network->capture, &what_if->plan.names, name);
-    return why_text_dup_printable(text, WHY_TEXT_NAME_CHARS / 2);
+    const WhyName *whole = &what_if->plan.names.list.at[name];
+    return why_node_name_dup_short(what_if->network->capture,
+                                   (WhyNodeName){whole->key, whole->detail});
 }
 
 static bool gains(const WhyWhatIf *what_if, WhyTime trial)
 {
     return trial != WHY_TIME_NONE && what_if->recorded - trial > what_if->recorded / LEAST_GAIN;
+}
+
+/* The row that gains most. One that says what the work is will do if it gains half as much. */
+static const WhyEstimate *find_best_row(const WhyWhatIf *what_if)
+{
+    const WhyEstimate *rows = what_if->rows.at;
+    if (what_if->rows.len == 0 || !gains(what_if, rows[0].trial))
+        return NULL;
+    for (size_t i = 0; i < what_if->rows.len && gains(what_if, rows[i].trial); i++)
+        if (rows[i].role == WHY_NAME_OF_WORK &&
+            what_if->recorded - rows[i].trial >= (what_if->recorded - rows[0].trial) / 2)
+            return &rows[i];
+    return rows;
 }
 
 static char *dup_advice_on_names(const WhyWhatIf *what_if)
@@ -45,14 +59,15 @@ static char *dup_advice_on_names(const WhyWhatIf *what_if)
                                  "With %d%% less of each, it would take %s."),
                                first, second, percent, why_time_brief(what_if->pair_trial).text);
     }
-    for (size_t i = 0; i < what_if->rows.len; i++) {
-        const WhyEstimate *row = &what_if->rows.at[i];
-        if (gains(what_if, row->trial)) {
-            g_autofree char *name = dup_name(what_if, row->name);
-            return g_strdup_printf(_("%s would gain most: with %d%% less of it, the frame would "
-                                     "take %s."),
-                                   name, percent, why_time_brief(row->trial).text);
-        }
+    const WhyEstimate *best = find_best_row(what_if);
+    if (best) {
+        g_autofree char *name = dup_name(what_if, best->name);
+        return g_strdup_printf(
+            best->role == WHY_NAME_OF_THREAD
+                ? _("Most would be gained in the time of %s outside all recorded calls: with %d%% "
+                    "less of it, the frame would take %s.")
+                : _("Most would be gained in %s: with %d%% less of it, the frame would take %s."),
+            name, percent, why_time_brief(best->trial).text);
     }
     const WhyPace *pace = &what_if->network->pace;
     return pace->kind == WHY_PACE_NONE

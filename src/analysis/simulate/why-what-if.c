@@ -12,6 +12,7 @@ typedef struct {
     WhyRange longest;
     WhyTrackId track;
     bool is_task;
+    WhyNameRole role;
     /* Its least slack in each frame, summed over the `slack_frames` frames that have any. */
     WhyTime slack;
     uint32_t slack_frames;
@@ -33,11 +34,25 @@ typedef struct {
     WhyTime *on_new_path;
 } Survey;
 
+static WhyNameRole find_role(const WhyNetwork *network, WhyContextId context)
+{
+    const WhyLabelId id = network->contexts.at[context].label;
+    if (id == WHY_NONE)
+        return WHY_NAME_OF_THREAD;
+    const WhyLabel *label = &network->capture->labels.at[id];
+    const WhySliceId marker = network->series->frames[0].slice;
+    const bool marks_frames =
+        marker != WHY_NONE && why_slice_label(network->capture, marker)->key == label->key;
+    return marks_frames || label->code.kind == WHY_CODE_DISPATCH ? WHY_NAME_OF_DISPATCH
+                                                                 : WHY_NAME_OF_WORK;
+}
+
 static void offer_stint(const Survey *survey, const WhyStrand *strand, uint32_t index)
 {
     const WhyNetwork *network = survey->network;
     const WhyStint *stint = &network->stints.at[index];
     const WhyRange part = why_range_clip(why_stint_range(network, strand, index), survey->range);
+    const WhyContext *context = &network->contexts.at[stint->context];
     WhyNameId listed[2];
     const int count = why_stint_get_names(network, survey->names, stint, listed);
     for (int i = 0; i < count; i++) {
@@ -45,8 +60,8 @@ static void offer_stint(const Survey *survey, const WhyStrand *strand, uint32_t 
         if (part.end - part.start > totals->longest.end - totals->longest.start) {
             totals->longest = part;
             totals->track = why_strand_track(network, strand);
-            totals->is_task =
-                i == count - 1 && network->contexts.at[stint->context].task != WHY_NONE;
+            totals->is_task = i == count - 1 && context->task != WHY_NONE;
+            totals->role = totals->is_task ? WHY_NAME_OF_WORK : find_role(network, context->owner);
         }
     }
 }
@@ -136,6 +151,7 @@ static bool list_rows(const Survey *survey, const char *filter)
                                  totals->slack_frames > 0 ? totals->slack / totals->slack_frames
                                                           : WHY_TIME_NONE,
                                  WHY_TIME_NONE,
+                                 totals->role,
                                  find_example(survey->network->capture, totals)};
         if (!why_column_push(result->memory, &result->rows, row))
             return false;

@@ -19,6 +19,14 @@ typedef struct {
     const char *filter;
 } WhyWhatIfQuery;
 
+typedef enum {
+    WHY_NAME_OF_WORK,
+    /* It only calls other code, or marks the frame. */
+    WHY_NAME_OF_DISPATCH,
+    /* It stands for a thread's time outside all calls. */
+    WHY_NAME_OF_THREAD,
+} WhyNameRole;
+
 typedef struct {
     WhyNameId name;
     /* The name's work on the critical path: as recorded, and with the changes. */
@@ -29,6 +37,8 @@ typedef struct {
     WhyTime slack;
     /* The frame time with only this name scaled, by the trial factor; or WHY_TIME_NONE. */
     WhyTime trial;
+    /* What it is, by its longest stint. */
+    WhyNameRole role;
     /* The slice of the name's longest stint, or WHY_NONE. */
     WhySliceId example;
 } WhyEstimate;
@@ -44,7 +54,8 @@ typedef struct {
     WhyTime estimate;
     /* See WhySimulation. */
     uint32_t deadlocks;
-    /* The names that were tried, the greatest change first; then the rest, by time on the path. */
+    /* The names that were tried, the greatest gain or loss first; then the rest, by time on the
+     * path. */
     WHY_COLUMN(WhyEstimate) rows;
     /* Two names that gain far more together than any one does, and the frame time with both scaled
      * by the trial factor. The time is WHY_TIME_NONE if there are none. */
