@@ -6,7 +6,7 @@
 #include "why-load.h"
 #include "why-percentile.h"
 #include "why-sample-builder.h"
-#include "why-slack.h"
+#include "why-what-if.h"
 
 #include <stdio.h>
 
@@ -132,10 +132,32 @@ static void measure_corpus(const char *corpus)
                (double)why_percentile(values, shares->len, 100) / 1000);
 }
 
+/* The time since `*started`, which becomes now. */
+static WhyTime lap(WhyTime *started)
+{
+    const WhyTime before = *started;
+    *started = now();
+    return *started - before;
+}
+
+/* With the last name halved and, if there is a pool, three workers in it. */
+static void simulate_once(const WhyNetwork *network)
+{
+    const WhyCapture *capture = network->capture;
+    const WhyChanges changes = {
+        &(WhyScale){why_slice_name(capture, capture->slices.len - 1), 0.5, false}, 1,
+        &(WhyStaffing){NULL, 3}, network->pools.len > 0};
+    g_autoptr(WhySimulation) simulation = why_simulation_new(network);
+    WhyPlannedChanges plan;
+    if (!why_changes_plan(simulation->memory, network, &changes, &plan, NULL, NULL) ||
+        !why_simulation_run(simulation, plan.scenario, NULL))
+        g_error("the simulation failed");
+}
+
 static void measure(const char *what, const char *generator, const char *count, const char *threads)
 {
     g_autoptr(GBytes) bytes = generate(generator, count, threads);
-    enum { LOAD, WHY, SLACK, ONE_PATH, MEASURES };
+    enum { LOAD, WHY, ONE_PATH, NETWORK, RUN, SLACK, RANKING, MEASURES };
     WhyTime costs[MEASURES][ROUNDS];
     uint32_t frames = 0;
     for (int round = 0; round < ROUNDS; round++) {
@@ -149,16 +171,25 @@ static void measure(const char *what, const char *generator, const char *count, 
         started = now();
         find_findings(capture, &series);
         costs[WHY][round] = now() - started;
-        started = now();
-        why_slack_unref(why_slack_new(capture, &series, NULL, NULL));
-        costs[SLACK][round] = now() - started;
         costs[ONE_PATH][round] = time_one_path(capture, &series);
+
+        started = now();
+        g_autoptr(WhyNetwork) network = why_network_new(capture, &series, NULL, NULL);
+        costs[NETWORK][round] = lap(&started);
+        simulate_once(network);
+        costs[RUN][round] = lap(&started);
+        why_slack_unref(why_slack_new_of_network(network, NULL, NULL));
+        costs[SLACK][round] = lap(&started);
+        why_what_if_free(
+            why_what_if_new(network, &(WhyWhatIfQuery){WHY_NONE, .trial_factor = 0.5}, NULL, NULL));
+        costs[RANKING][round] = lap(&started);
     }
-    printf("%8s %-7s %6u frames  load %9s  findings %9s  slack of all %9s  one path %9s\n", count,
-           what, frames, why_time_brief(why_percentile(costs[LOAD], ROUNDS, 50)).text,
-           why_time_brief(why_percentile(costs[WHY], ROUNDS, 50)).text,
-           why_time_brief(why_percentile(costs[SLACK], ROUNDS, 50)).text,
-           why_time_brief(why_percentile(costs[ONE_PATH], ROUNDS, 50)).text);
+    static const char *const titles[MEASURES] = {
+        "load", "findings", "one path", "network", "one simulation", "slack of all", "ranking"};
+    printf("%8s %-7s %6u frames", count, what, frames);
+    for (int i = 0; i < MEASURES; i++)
+        printf("  %s %s", titles[i], why_time_brief(why_percentile(costs[i], ROUNDS, 50)).text);
+    putchar('\n');
 }
 
 /* Each sample returns from a few calls and makes a few, mostly to the usual callees. */

@@ -13,8 +13,8 @@
 
 /* A pause of at most this part of a task is the scheduler's own time, whatever follows. */
 #define OVERHEAD_PART 16
-/* A longer latency has another reason, which need not hold for other tasks. */
-#define LONGEST_WAKE_UP (100 * WHY_MICROSECOND)
+/* A longer pause or wake-up has another reason, which need not hold for other tasks. */
+#define LONGEST_OVERHEAD (100 * WHY_MICROSECOND)
 
 typedef struct {
     WhyRange range;
@@ -126,7 +126,8 @@ static bool measure_cooldowns(Meter *meter, const WhyTime *opens)
         NextUse *use = &next[claim->slot];
         if (slot->stop != WHY_NONE && !use->is_claim)
             *use = stop_after(meter, slot, range);
-        if (use->time - range.end <= (range.end - range.start) / OVERHEAD_PART)
+        if (use->time - range.end <=
+            MIN((range.end - range.start) / OVERHEAD_PART, LONGEST_OVERHEAD))
             claim->cooldown = MAX(use->time - range.end, 0);
         else
             ok = add_pause(meter, slot->line, (WhyRange){range.end, use->time}, &claim->cooldown);
@@ -200,7 +201,7 @@ static bool add_wake_ups(const Meter *meter)
         const WhyDraftClaim *recorded = &meter->draft->claims.at[id];
         WhyClaim *claim = &network->claims.at[id];
         const WhyTime wake_up =
-            recorded->task == WHY_NONE ? 0 : MIN(usual[recorded->lines[0]], LONGEST_WAKE_UP);
+            recorded->task == WHY_NONE ? 0 : MIN(usual[recorded->lines[0]], LONGEST_OVERHEAD);
         claim->latency = MAX(claim->latency, MIN(wake_up * (1 + claim->level),
                                                  recorded->range.start - recorded->ready));
     }

@@ -58,7 +58,9 @@ static bool link_slices(WhyDraft *draft, WhyStrandId strand, WhySliceRun run)
             continue;
         if (task != WHY_NONE) {
             draft->network->strand_of_task[task] = strand;
+            const size_t first_link = draft->links.len;
             ok = link_start(draft, task, (WhyStrandTime){strand, capture->slices.start[slice]});
+            why_draft_mark_starts(draft, first_link);
         } else if (wait) {
             ok = link_wait(draft, wait, (WhyStrandTime){strand, capture->slices.end[slice]});
         }

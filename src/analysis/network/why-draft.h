@@ -12,6 +12,8 @@ typedef struct {
     /* The strand is WHY_NONE if there is nothing to wait for. */
     WhyStrandTime place;
     WhyTime met;
+    /* It is the end of work, and so comes before whatever the strand begins at that time. */
+    bool is_end;
 } WhyLinkSource;
 
 typedef struct {
@@ -21,6 +23,9 @@ typedef struct {
     /* Strands at first, and moments once there are some. */
     uint32_t from;
     uint32_t to;
+    /* See WhyLinkSource, and why_draft_mark_starts(). */
+    bool leaves_end;
+    bool reaches_start;
     bool is_paced;
 } WhyDraftLink;
 
@@ -30,6 +35,7 @@ typedef struct {
     WhyStrandId strand;
     uint32_t of;
     WhyMomentKind kind;
+    bool is_start;
 } WhyMomentRequest;
 
 typedef struct {
@@ -150,6 +156,9 @@ bool why_draft_find_release(WhyDraft *draft, WhyTaskId task, WhyLinkSource *sour
 bool why_draft_link(WhyDraft *draft, WhyLinkSource source, WhyStrandTime target);
 bool why_draft_link_from_track(WhyDraft *draft, WhyTrackId track, WhyTime time,
                                WhyStrandTime target);
+/* The links from `first_link` on lead to the start of work. They then do not hold up the end of the
+ * work before it, though that may have the same time. */
+void why_draft_mark_starts(WhyDraft *draft, size_t first_link);
 /* Makes a place keep its recorded position in the progress of the frames' thread. */
 bool why_draft_link_from_frames(WhyDraft *draft, WhyStrandTime target);
 bool why_draft_request_moment(WhyDraft *draft, WhyStrandTime place, WhyMomentKind kind,

@@ -41,7 +41,10 @@ static bool hand_over(WhyDraft *draft, WhyStrandTime from, WhyStrandTime to)
     if (before < network->strands.at[to.strand].end_stint && network->stints.at[before].is_gap &&
         network->stints.at[before].end == to.time)
         network->stints.at[before] = (WhyStint){to.time, WHY_NONE, .kind = WHY_STINT_WAIT};
-    return why_draft_link(draft, (WhyLinkSource){from, from.time}, to);
+    const size_t first_link = draft->links.len;
+    const bool ok = why_draft_link(draft, (WhyLinkSource){from, .met = from.time}, to);
+    why_draft_mark_starts(draft, first_link);
+    return ok;
 }
 
 static bool trace_stages(WhyDraft *draft, const WhyFrame *frame, WhyStrandId id, WhyStrandId leader)
@@ -49,8 +52,8 @@ static bool trace_stages(WhyDraft *draft, const WhyFrame *frame, WhyStrandId id,
     WhyNetwork *network = draft->network;
     WhyStrandId holder = leader;
     WhyStrandTime released = {id, frame->start};
-    bool ok =
-        why_draft_link(draft, (WhyLinkSource){{leader, frame->start}, frame->start}, released);
+    bool ok = why_draft_link(draft, (WhyLinkSource){{leader, frame->start}, .met = frame->start},
+                             released);
     WhyTime time = frame->start;
     for (uint32_t i = 0; ok && i < frame->stages.len; i++) {
         const WhyStage *stage = &frame->stages.at[i];
@@ -67,7 +70,7 @@ static bool trace_stages(WhyDraft *draft, const WhyFrame *frame, WhyStrandId id,
             ok = ok &&
                  (stage->is_behind || worker == holder ||
                   hand_over(draft, released, (WhyStrandTime){worker, work.start})) &&
-                 why_draft_link(draft, (WhyLinkSource){{worker, work.end}, range.end},
+                 why_draft_link(draft, (WhyLinkSource){{worker, work.end}, range.end, true},
                                 (WhyStrandTime){id, range.end});
             holder = stage->is_behind ? holder : worker;
         }

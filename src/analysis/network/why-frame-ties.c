@@ -12,7 +12,7 @@
 static bool link_with_pace(WhyDraft *draft, WhyStrandTime from, WhyTime met, WhyStrandTime to)
 {
     const size_t link = draft->links.len;
-    if (!why_draft_link(draft, (WhyLinkSource){from, met}, to))
+    if (!why_draft_link(draft, (WhyLinkSource){from, .met = met}, to))
         return false;
     if (link < draft->links.len)
         draft->links.at[link].is_paced = true;
@@ -83,7 +83,8 @@ static bool keep_deadlines(WhyDraft *draft)
         /* Where frames follow each other at once, the wait for the deadline is part of them. */
         const WhyFrameEnds *pair = next || i == 0 ? frame : frame - 1;
         const bool ends_with_wait =
-            network->frames.len > 1 && ABS(pair[1].start.time - pair->end.time) < period / 64;
+            network->frames.len > 1 && frame->start.strand == frame->end.strand &&
+            ABS(pair[1].start.time - pair->end.time) <= (pair->end.time - pair->start.time) / 64;
         ok = (!next || link_with_pace(draft, frame->start, MIN(due, next->time), *next)) &&
              (!ends_with_wait ||
               link_with_pace(draft, frame->start, MIN(due, frame->end.time), frame->end));

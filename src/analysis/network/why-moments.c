@@ -22,11 +22,12 @@ static bool comes_before(const WhyMomentRequest *a, const WhyMomentRequest *b, c
 
 WHY_DEFINE_SORT(sort_requests, WhyMomentRequest, comes_before)
 
-static bool request_inside(WhyDraft *draft, WhyStrandId strand, WhyTime time)
+static bool request_inside(WhyDraft *draft, WhyStrandId strand, WhyTime time, bool is_start)
 {
     const WhyRange range = draft->network->strands.at[strand].range;
     return time <= range.start || time >= range.end ||
-           why_draft_request_moment(draft, (WhyStrandTime){strand, time}, WHY_MOMENT_PLAIN, 0);
+           why_column_push(draft->scratch, &draft->requests,
+                           (WhyMomentRequest){time, strand, 0, WHY_MOMENT_PLAIN, is_start});
 }
 
 /* Sorts the requests by strand. Those of strand i are from `firsts[i]` up to `firsts[i + 1]`. */
@@ -44,30 +45,37 @@ static WhyMomentRequest *group_requests(WhyDraft *draft, size_t *firsts)
     return grouped;
 }
 
-/* Adds the moments of one time: one for each thing that happens then, or else a plain one.
- * `first_stint` is that of the step before them. */
-static bool add_moments(Cutter *cutter, WhyTime time, uint32_t first_stint)
+static bool add_moment(const Cutter *cutter, WhyMoment moment)
 {
     WhyNetwork *network = cutter->network;
-    const size_t first = network->moments.len;
-    do {
-        WhyMoment moment = {time,
-                            .first_stint = first == network->moments.len ? first_stint : WHY_NONE,
-                            .kind = WHY_MOMENT_PLAIN,
-                            .is_first = network->moments.len == cutter->strand->first_moment};
-        if (cutter->next < cutter->end && cutter->next->time <= time) {
-            moment.kind = cutter->next->kind;
-            moment.of = cutter->next->of;
-            cutter->next++;
-        }
-        if (moment.kind == WHY_MOMENT_PLAIN && network->moments.len > first)
+    moment.is_first = network->moments.len == cutter->strand->first_moment;
+    return network->moments.len < WHY_NONE - 1
+               ? why_column_push(network->memory, &network->moments, moment)
+               : why_memory_refuse_rows(network->memory);
+}
+
+/* Adds the moments of one time: one for each thing that happens then, or else a plain one. Work
+ * that starts as other work ends gets one more. `first_stint` is that of the step before them. */
+static bool add_moments(Cutter *cutter, WhyTime time, uint32_t first_stint)
+{
+    WhyMoment moment = {time, .first_stint = first_stint};
+    bool is_empty = true;
+    bool starts_work = false;
+    bool ok = true;
+    for (; ok && cutter->next < cutter->end && cutter->next->time <= time; cutter->next++) {
+        starts_work |= cutter->next->is_start && first_stint != WHY_NONE;
+        if (cutter->next->kind == WHY_MOMENT_PLAIN)
             continue;
-        if (network->moments.len >= WHY_NONE - 1)
-            return why_memory_refuse_rows(network->memory);
-        if (!why_column_push(network->memory, &network->moments, moment))
-            return false;
-    } while (cutter->next < cutter->end && cutter->next->time <= time);
-    return true;
+        moment.kind = cutter->next->kind;
+        moment.of = cutter->next->of;
+        ok = add_moment(cutter, moment);
+        moment.first_stint = WHY_NONE;
+        is_empty = false;
+    }
+    moment.kind = WHY_MOMENT_PLAIN;
+    ok = ok && (!is_empty || add_moment(cutter, moment));
+    moment.first_stint = WHY_NONE;
+    return ok && (!starts_work || add_moment(cutter, moment));
 }
 
 static bool cut_strand(Cutter *cutter)
@@ -101,8 +109,9 @@ static bool cut_strands(WhyDraft *draft)
     WhyNetwork *network = draft->network;
     bool ok = true;
     for (size_t i = 0; ok && i < draft->links.len; i++)
-        ok = request_inside(draft, draft->links.at[i].from, draft->links.at[i].from_time) &&
-             request_inside(draft, draft->links.at[i].to, draft->links.at[i].to_time);
+        ok = request_inside(draft, draft->links.at[i].from, draft->links.at[i].from_time, false) &&
+             request_inside(draft, draft->links.at[i].to, draft->links.at[i].to_time,
+                            draft->links.at[i].reaches_start);
     size_t *firsts = why_memory_array(draft->scratch, size_t, network->strands.len + 1);
     WhyMomentRequest *requests = ok && firsts ? group_requests(draft, firsts) : NULL;
     ok = requests != NULL;
@@ -119,6 +128,26 @@ static bool cut_strands(WhyDraft *draft)
     return ok;
 }
 
+static WhyMomentId find_source(const WhyNetwork *network, const WhyDraftLink *link)
+{
+    WhyMomentId id =
+        why_network_moment_before(network, (WhyStrandTime){link->from, link->from_time});
+    const WhyMoment *moments = network->moments.at;
+    return link->leaves_end && !moments[id].is_first && moments[id - 1].recorded == link->from_time
+               ? why_network_moment_after(network, (WhyStrandTime){link->from, link->from_time})
+               : id;
+}
+
+static WhyMomentId find_target(const WhyNetwork *network, const WhyDraftLink *link)
+{
+    const WhyStrandTime target = {link->to, link->to_time};
+    const WhyMomentId id = why_network_moment_after(network, target);
+    const WhyMoment *moment = &network->moments.at[id];
+    return link->reaches_start && moment->first_stint != WHY_NONE && moment->recorded == target.time
+               ? why_network_moment_before(network, target)
+               : id;
+}
+
 /* Stores the links by the moment that they leave. Each lag is up to when the link was met. */
 static bool store_links(WhyDraft *draft)
 {
@@ -128,8 +157,8 @@ static bool store_links(WhyDraft *draft)
     for (size_t i = 0; i < draft->links.len; i++) {
         WhyDraftLink link = draft->links.at[i];
         const bool is_own = link.from == link.to;
-        link.from = why_network_moment_before(network, (WhyStrandTime){link.from, link.from_time});
-        link.to = why_network_moment_after(network, (WhyStrandTime){link.to, link.to_time});
+        link.from = find_source(network, &link);
+        link.to = find_target(network, &link);
         if ((is_own && link.from >= link.to) || link.met > moments[link.to].recorded ||
             link.met < moments[link.from].recorded)
             continue;

@@ -85,10 +85,12 @@ static uint64_t key_of_site(const WhyDraft *draft, const WhyStrand *strand, uint
     if (stint->is_asleep)
         return why_pair(track, name_sleeper(draft, stint->context));
     const WhyStr name = name_of(draft, stint);
-    const bool has_next = name == WHY_NONE && index + 1 < strand->end_stint;
-    const WhyStr next = !has_next                        ? WHY_NONE
-                        : is_boundary(draft, stint->end) ? WHY_STR_EMPTY
-                                                         : name_of(draft, stint + 1);
+    /* Stints without a name are told apart by what follows them. */
+    WhyStr next = WHY_NONE;
+    if (name == WHY_NONE && is_boundary(draft, stint->end))
+        next = WHY_STR_EMPTY;
+    else if (name == WHY_NONE && index + 1 < strand->end_stint)
+        next = name_of(draft, stint + 1);
     return why_hash_mix(why_pair(track, name) ^ 0x9e3779b97f4a7c15,
                         why_pair(next, 2 * (uint32_t)stint->kind + 1));
 }

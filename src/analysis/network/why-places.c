@@ -4,7 +4,7 @@
 
 #include "why-sort.h"
 
-#define NO_SOURCE ((WhyLinkSource){{WHY_NONE, 0}, 0})
+#define NO_SOURCE ((WhyLinkSource){{WHY_NONE, 0}, 0, false})
 
 static WhyStrandId add_strand(WhyDraft *draft, WhyStrandKind kind, uint32_t of, WhyRange range)
 {
@@ -93,7 +93,8 @@ bool why_draft_find_source(WhyDraft *draft, WhyTrackId track, WhyTime time, WhyL
         return false;
     const WhyRange range = draft->network->strands.at[strand].range;
     if (time >= range.start)
-        *source = (WhyLinkSource){{strand, MIN(time, range.end)}, time};
+        *source = (WhyLinkSource){
+            {strand, MIN(time, range.end)}, time, capture->tracks.at[track].queue != NULL};
     return true;
 }
 
@@ -104,7 +105,7 @@ bool why_draft_find_finish(WhyDraft *draft, WhyTaskId task, WhyLinkSource *sourc
     if (slice == WHY_NONE)
         return true;
     const WhyTime end = draft->capture->slices.end[slice];
-    *source = (WhyLinkSource){{need_task(draft, task), end}, end};
+    *source = (WhyLinkSource){{need_task(draft, task), end}, end, true};
     return source->place.strand != WHY_NONE;
 }
 
@@ -123,7 +124,7 @@ bool why_draft_find_release(WhyDraft *draft, WhyTaskId id, WhyLinkSource *source
     WhyStrandId *completion = &draft->tasks[id].completion;
     if (*completion == WHY_NONE)
         *completion = add_strand(draft, WHY_STRAND_COMPLETION, id, (WhyRange){released, released});
-    *source = (WhyLinkSource){{*completion, released}, released};
+    *source = (WhyLinkSource){{*completion, released}, released, true};
     return *completion != WHY_NONE;
 }
 
@@ -132,7 +133,8 @@ bool why_draft_link(WhyDraft *draft, WhyLinkSource source, WhyStrandTime target)
     return source.place.strand == WHY_NONE || source.met > target.time ||
            why_column_push(draft->scratch, &draft->links,
                            (WhyDraftLink){source.place.time, target.time, source.met,
-                                          source.place.strand, target.strand, false});
+                                          source.place.strand, target.strand,
+                                          .leaves_end = source.is_end});
 }
 
 bool why_draft_link_from_track(WhyDraft *draft, WhyTrackId track, WhyTime time,
@@ -143,17 +145,24 @@ bool why_draft_link_from_track(WhyDraft *draft, WhyTrackId track, WhyTime time,
                                   why_draft_link(draft, source, target));
 }
 
+void why_draft_mark_starts(WhyDraft *draft, size_t first_link)
+{
+    for (size_t i = first_link; i < draft->links.len; i++)
+        draft->links.at[i].reaches_start = true;
+}
+
 bool why_draft_link_from_frames(WhyDraft *draft, WhyStrandTime target)
 {
     const uint32_t frame = why_frame_series_find(draft->series, target.time);
     const WhyStrandId leader = why_draft_need_track(
         draft, why_frame_leader(&draft->series->frames[frame == WHY_NONE ? 0 : frame]));
     return leader != WHY_NONE &&
-           why_draft_link(draft, (WhyLinkSource){{leader, target.time}, target.time}, target);
+           why_draft_link(draft, (WhyLinkSource){{leader, target.time}, .met = target.time},
+                          target);
 }
 
 bool why_draft_request_moment(WhyDraft *draft, WhyStrandTime place, WhyMomentKind kind, uint32_t of)
 {
     return why_column_push(draft->scratch, &draft->requests,
-                           (WhyMomentRequest){place.time, place.strand, of, kind});
+                           (WhyMomentRequest){place.time, place.strand, of, .kind = kind});
 }

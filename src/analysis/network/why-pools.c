@@ -193,7 +193,7 @@ static WhyTaskId find_outer_task(const WhyCapture *capture, WhySliceId slice)
 }
 
 /* `is_awaited` tells for each task whether the wait that it ran in was for it. */
-static bool assign_tasks(Finder *finder, WhyTrackId id, const bool *is_awaited)
+static void assign_tasks(Finder *finder, WhyTrackId id, const bool *is_awaited)
 {
     WhyDraft *draft = finder->draft;
     const WhyCapture *capture = draft->capture;
@@ -225,10 +225,7 @@ static bool assign_tasks(Finder *finder, WhyTrackId id, const bool *is_awaited)
         WhyPool *totals = &draft->network->pools.at[pool];
         totals->tasks++;
         totals->busy = why_time_add_saturating(totals->busy, why_slice_duration(capture, slice));
-        if (!why_column_push(draft->scratch, &draft->pools[pool].tasks, task))
-            return false;
     }
-    return true;
 }
 
 static bool *find_awaited_tasks(const WhyDraft *draft)
@@ -260,7 +257,11 @@ bool why_draft_find_pools(WhyDraft *draft)
     const bool *is_awaited = find_awaited_tasks(draft);
     ok = ok && draft->pools && is_awaited && add_worker_slots(draft);
     for (WhyTrackId track = 0; ok && track < capture->tracks.len; track++)
-        ok = assign_tasks(&finder, track, is_awaited);
+        assign_tasks(&finder, track, is_awaited);
+    /* In the order of the tasks, all that is made from them later is nearly in time order. */
+    for (WhyTaskId task = 0; ok && task < capture->tasks.list.len; task++)
+        ok = draft->tasks[task].pool == WHY_NONE ||
+             why_column_push(draft->scratch, &draft->pools[draft->tasks[task].pool].tasks, task);
     for (WhyTrackId id = 0; ok && id < capture->tracks.len; id++) {
         WhyDraftTrack *track = &draft->tracks[id];
         if (track->pool != WHY_NONE && draft->pools[track->pool].workers_help)

@@ -88,7 +88,9 @@ bool why_draft_trace_queue(WhyDraft *draft, WhyStrandId id)
     for (size_t i = 0; ok && i < queue->work.len; i++) {
         const WhyGpuWork *work = &queue->work.at[i];
         const size_t first_link = draft->links.len;
-        ok = link_work(&tracer, work) &&
+        ok = link_work(&tracer, work);
+        why_draft_mark_starts(draft, first_link);
+        ok = ok &&
              (draft->links.len > first_link
                   ? add_wait_until(&tracer, work->range.start)
                   : add_work_until(&tracer, work->range.start, WHY_PATH_BLOCKED)) &&

@@ -34,9 +34,12 @@ static bool link_early_flow(const Tracer *tracer, const WhyActivity *activity, W
         activity->start.time != target.time)
         return true;
     const WhyEdge *flow = why_thread_find_flow(tracer->capture, activity->dependencies.of);
-    return !flow || flow->delayed || flow->ends[WHY_FROM].track == tracer->track ||
-           why_draft_link_from_track(tracer->draft, flow->ends[WHY_FROM].track,
-                                     flow->ends[WHY_FROM].time, target);
+    const size_t first_link = tracer->draft->links.len;
+    const bool ok = !flow || flow->delayed || flow->ends[WHY_FROM].track == tracer->track ||
+                    why_draft_link_from_track(tracer->draft, flow->ends[WHY_FROM].track,
+                                              flow->ends[WHY_FROM].time, target);
+    why_draft_mark_starts(tracer->draft, first_link);
+    return ok;
 }
 
 static bool add_leg(const Tracer *tracer, const Leg *leg, WhyTime start, WhyTaskId task)

@@ -1,1 +1,1 @@
-programs = ['what-if']
+programs = ['what-if', 'simulation', 'schedules']

@@ -23,17 +23,17 @@ static char *dup_estimate(const WhyCapture *capture, const WhyScale *scales, siz
 static void test_what_if(void)
 {
     g_autoptr(WhyCapture) capture = why_plan_load(steady_plans, 1);
-    why_assert_text(dup_estimate(capture, NULL, 0), "9 Animation=6 Submit=2 Input=1");
+    why_assert_text(dup_estimate(capture, NULL, 0), "9 Animation=6 Blend=5 Submit=2 Input=1");
     why_assert_text(dup_estimate(capture, &(WhyScale){"Animation", 0.5, false}, 1),
                     "8 Submit=2 Input=1 Physics=5");
     why_assert_text(dup_estimate(capture, &(WhyScale){"Physics", 2, false}, 1),
                     "13 Submit=2 Input=1 Physics=10");
     /* Blend is 5 of Animation's 6. */
     why_assert_text(dup_estimate(capture, &(WhyScale){"Blend", 2, false}, 1),
-                    "14 Animation=11 Submit=2 Input=1");
+                    "14 Animation=11 Blend=10 Submit=2 Input=1");
     why_assert_text(
         dup_estimate(capture, (WhyScale[]){{"Animation", 0.5, false}, {"Physics", 0, false}}, 2),
-        "6 Animation=3 Submit=2 Input=1");
+        "6 Animation=3 Blend=2.5 Submit=2 Input=1");
 
     g_autofree char *json = why_plan_dup_json(&(WhyPlan){6, 5, 3}, 1);
     why_assert_contains(why_run_cli("what-if - --scale Animation=0.5 --format json", json).out,
@@ -83,11 +83,60 @@ static void test_stages(void)
                     "14 Rasterizer::DoDraw=10 Animator::BeginFrame=4");
 }
 
+/* The game and the render thread each need 100 for a frame, and the game waits for the frame
+ * before.
+ */
+static char *dup_balanced_json(void)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int i = 0; i < 50; i++) {
+        const int end = 100 * i + 100;
+        g_string_append_printf(
+            script,
+            "%d 1 frame.begin; %d 1 Update dur=100; %d 1 wait.begin tasks=[%d]; %d 1 wait.end;"
+            "%d 1 task.launched id=%d name=Draw pinned=true; %d 1 frame.end;"
+            "%d 2 task.started id=%d; %d 2 task.finished id=%d;",
+            end - 100, end - 100, end, i, end, end, i + 1, end, end, i + 1, end + 100, i + 1);
+    }
+    return why_script_dup_json(script->str);
+}
+
+static void test_pair(void)
+{
+    g_autofree char *json = dup_balanced_json();
+    why_assert_contains(why_run_cli("what-if -", json).out,
+                        "No single change gains much, as both Update and Draw bound the frame. "
+                        "With 50% less of each, it would take 50 µs.");
+    why_assert_contains(
+        why_run_cli("what-if - --format json", json).out,
+        "\"pair\": {\"names\": [\"Update\", \"Draw\"], \"gain_if_halved_ns\": 50000}");
+    why_assert_contains(why_run_cli("what-if - --workers 4", json).err, "no pool of workers");
+}
+
+/* Streaming holds both workers for 3, so two more would let Animation and Physics start at once. */
+static void test_workers(void)
+{
+    g_autofree char *json = why_plan_dup_json(&(WhyPlan){6, 5, 3}, 1);
+    why_assert_contains(why_run_cli("what-if -", json).out,
+                        "With 4 workers in the pool “Thread” in place of 2, it would take 9 µs.");
+    const char *const out = why_run_cli("what-if - --workers Thread=1 --format json", json).out;
+    /* Input, both Streamings, Animation, Physics and Submit, one after another. */
+    why_assert_contains(out, "\"estimate_ns\": 20000");
+    why_assert_contains(
+        out, "{\"name\":\"Thread\",\"workers\":2,\"new_workers\":1,\"tasks\":6,\"busy_ns\":20000}");
+    why_assert_contains(why_run_cli("what-if - --workers IO=2", json).err,
+                        "The nearest names are: “Thread”");
+    g_assert_cmpint(why_run_cli("what-if - --workers 0", json).status, ==, 2);
+    g_assert_cmpint(why_run_cli("what-if - --workers many", json).status, ==, 2);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/what-if/what-if", test_what_if);
     g_test_add_func("/what-if/slack-of-passes-and-nested", test_slack_of_passes_and_nested);
     g_test_add_func("/what-if/stages", test_stages);
+    g_test_add_func("/what-if/pair", test_pair);
+    g_test_add_func("/what-if/workers", test_workers);
     return g_test_run();
 }
