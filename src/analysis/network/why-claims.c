@@ -3,10 +3,13 @@
 
 #include "why-sort.h"
 
+/* Of those that start together, one that takes no time is first, and then one around the others. */
 static bool starts_earlier(const WhyDraftClaim *a, const WhyDraftClaim *b, const void *context)
 {
-    return a->range.start != b->range.start ? a->range.start < b->range.start
-                                            : a->range.end < b->range.end;
+    if (a->range.start != b->range.start)
+        return a->range.start < b->range.start;
+    return b->range.end > b->range.start &&
+           (a->range.end == a->range.start || a->range.end > b->range.end);
 }
 
 WHY_DEFINE_SORT(sort_claims, WhyDraftClaim, starts_earlier)

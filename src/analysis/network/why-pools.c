@@ -28,6 +28,17 @@ static const WhyRow *top_row(const WhyTrack *track)
     return &track->rows[track->tier_rows[WHY_TIER_TASKS]];
 }
 
+/* Tasks and waits that partly overlap are a fault of the recording. The thread's tasks then stay on
+ * it, as nothing says when it was free. */
+static bool nests_properly(const WhyTrack *track)
+{
+    for (uint32_t row = track->tier_rows[WHY_TIER_TASKS] + 1;
+         row < track->tier_rows[WHY_TIER_TASKS + 1]; row++)
+        if (track->rows[row].depth == 0)
+            return false;
+    return true;
+}
+
 static uint32_t number_process(Finder *finder, WhyTrackId track)
 {
     const WhyCapture *capture = finder->draft->capture;
@@ -192,13 +203,21 @@ static WhyTaskId find_outer_task(const WhyCapture *capture, WhySliceId slice)
     return why_slice_task(capture, slice);
 }
 
+/* A task that takes no time, at the very end of a wait, was run in that wait and not after it. */
+static bool ends_wait(const WhyCapture *capture, WhyTrackId track, WhySliceId slice)
+{
+    const WhyRange range = why_slice_range(capture, slice);
+    return range.start == range.end && why_thread_find_wait(capture, track, range.start - 1);
+}
+
 /* `is_awaited` tells for each task whether the wait that it ran in was for it. */
 static void assign_tasks(Finder *finder, WhyTrackId id, const bool *is_awaited)
 {
     WhyDraft *draft = finder->draft;
     const WhyCapture *capture = draft->capture;
     const WhyTrack *track = &capture->tracks.at[id];
-    const WhySliceRun run = why_tier_slices(track, WHY_TIER_TASKS);
+    const WhySliceRun run =
+        nests_properly(track) ? why_tier_slices(track, WHY_TIER_TASKS) : (WhySliceRun){0, 0};
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         const WhyTaskId task = why_slice_task(capture, slice);
         const WhyTaskId parent = why_slice_task(capture, capture->slices.parent[slice]);
@@ -211,10 +230,14 @@ static void assign_tasks(Finder *finder, WhyTrackId id, const bool *is_awaited)
         if (task == WHY_NONE)
             continue;
         const bool is_on_top = slice - run.first < top_row(track)->len;
-        const WhyPoolId pool =
-            is_on_top ? draft->tracks[id].pool : find_helped_pool(finder, id, slice);
+        const bool is_bound = is_on_top && ends_wait(capture, id, slice);
+        const WhyPoolId pool = is_bound    ? WHY_NONE
+                               : is_on_top ? draft->tracks[id].pool
+                                           : find_helped_pool(finder, id, slice);
         if (pool == WHY_NONE) {
-            const WhyTaskId outer = find_outer_task(capture, slice);
+            const WhyTaskId outer = is_bound
+                                        ? why_task_at(capture, id, capture->slices.start[slice] - 1)
+                                        : find_outer_task(capture, slice);
             draft->tasks[task].host = outer == WHY_NONE ? WHY_NONE : draft->tasks[outer].host;
             continue;
         }
@@ -250,7 +273,8 @@ bool why_draft_find_pools(WhyDraft *draft)
     bool ok = finder.names != NULL;
     for (Pass pass = 0; pass < PASSES; pass++)
         for (WhyTrackId track = 0; ok && track < capture->tracks.len; track++)
-            if (!draft->tracks[track].leads && why_track_is_worker(capture, track))
+            if (!draft->tracks[track].leads && why_track_is_worker(capture, track) &&
+                nests_properly(&capture->tracks.at[track]))
                 ok = visit_worker(&finder, track, pass);
 
     draft->pools = why_memory_array(draft->scratch, WhyDraftPool, draft->network->pools.len);

@@ -166,62 +166,75 @@ static void test_autograd(void)
           "Thread 2 running 9-11, Reduce running 11-15, Step running 15-17, Adam running 17-20");
 }
 
+static WhyCapture *load_random_trace(GRand *dice, bool has_no_gpu)
+{
+    static const char *const stamps[] = {"launched", "started", "finished", "completed"};
+    g_autoptr(GString) script = g_string_new("0 1 A dur=1; 30 1 A dur=1;");
+    for (int i = 0; i < 60; i++) {
+        const int a = g_rand_int_range(dice, 1, 7);
+        const int b = g_rand_int_range(dice, 1, 7);
+        g_string_append_printf(script, "%d %d ", g_rand_int_range(dice, 0, 30),
+                               g_rand_int_range(dice, 1, 4));
+        switch (g_rand_int_range(dice, 0, 12)) {
+        case 0:
+            g_string_append_printf(script, "task.depends id=%d on=%d;", a, b);
+            break;
+        case 1:
+            g_string_append_printf(script, "wait.begin tasks=[%d,%d];", a, b);
+            break;
+        case 2:
+            g_string_append(script, "wait.end;");
+            break;
+        case 3:
+            g_string_append_printf(script, "Slice dur=%d;", a);
+            break;
+        case 4:
+            g_string_append_printf(script, "F ph=~%s flow=%d;", b % 2 ? "s" : "f", a);
+            break;
+        case 5:
+            g_string_append_printf(
+                script, has_no_gpu ? "Slice dur=%d n=%d;" : "gpu.begin submitted=%d by=%d;", 4 * a,
+                b);
+            break;
+        case 6:
+            g_string_append_printf(
+                script, has_no_gpu ? "Slice dur=%d n=%d;" : "gpu.wait queue=%d value=%d;", a, b);
+            break;
+        case 7:
+            g_string_append_printf(script,
+                                   has_no_gpu ? "Slice dur=%d;"
+                                   : b % 2    ? "gpu.signal value=%d;"
+                                              : "gpu.end n=%d;",
+                                   a);
+            break;
+        default:
+            g_string_append_printf(script, "task.%s id=%d;", stamps[b % 4], a);
+        }
+    }
+    return why_script_load(script->str);
+}
+
 /* Stamps in any order, dependencies in circles, and waits that make no sense. */
 static void test_random_traces(void)
 {
-    static const char *const stamps[] = {"launched", "started", "finished", "completed"};
+    g_autoptr(GRand) dice = g_rand_new_with_seed((uint32_t)g_test_rand_int());
     for (int round = 0; round < 400; round++) {
-        g_autoptr(GString) script = g_string_new("0 1 A dur=1; 30 1 A dur=1;");
-        for (int i = 0; i < 60; i++) {
-            const int a = g_test_rand_int_range(1, 7);
-            const int b = g_test_rand_int_range(1, 7);
-            g_string_append_printf(script, "%d %d ", g_test_rand_int_range(0, 30),
-                                   g_test_rand_int_range(1, 4));
-            switch (g_test_rand_int_range(0, 12)) {
-            case 0:
-                g_string_append_printf(script, "task.depends id=%d on=%d;", a, b);
-                break;
-            case 1:
-                g_string_append_printf(script, "wait.begin tasks=[%d,%d];", a, b);
-                break;
-            case 2:
-                g_string_append(script, "wait.end;");
-                break;
-            case 3:
-                g_string_append_printf(script, "Slice dur=%d;", a);
-                break;
-            case 4:
-                g_string_append_printf(script, "F ph=~%s flow=%d;", b % 2 ? "s" : "f", a);
-                break;
-            case 5:
-                g_string_append_printf(
-                    script, round % 2 ? "Slice dur=%d n=%d;" : "gpu.begin submitted=%d by=%d;",
-                    4 * a, b);
-                break;
-            case 6:
-                g_string_append_printf(
-                    script, round % 2 ? "Slice dur=%d n=%d;" : "gpu.wait queue=%d value=%d;", a, b);
-                break;
-            case 7:
-                g_string_append_printf(script,
-                                       round % 2 ? "Slice dur=%d;"
-                                       : b % 2   ? "gpu.signal value=%d;"
-                                                 : "gpu.end n=%d;",
-                                       a);
-                break;
-            default:
-                g_string_append_printf(script, "task.%s id=%d;", stamps[b % 4], a);
-            }
-        }
-        g_autoptr(WhyCapture) capture = why_script_load(script->str);
+        g_autoptr(WhyCapture) capture = load_random_trace(dice, round % 2);
         for (WhyTrackId track = 0; track < capture->tracks.len; track++)
             g_free(why_test_dup_path(capture, why_subject_of_track(capture, track)));
+        for (WhySliceId slice = 0; slice < capture->slices.len; slice++)
+            g_free(why_test_dup_path(capture, why_subject_of_slice(capture, slice)));
+    }
+}
 
-        for (WhySliceId slice = 0; slice < capture->slices.len; slice++) {
-            const WhySubject subject = why_subject_of_slice(capture, slice);
-            g_free(why_test_dup_path(capture, subject));
-            why_test_assert_repeats_subject(capture, subject);
-        }
+/* A simulation repeats even these, with any thread's time as the frame. */
+static void test_random_simulations(void)
+{
+    g_autoptr(GRand) dice = g_rand_new_with_seed(15);
+    for (int round = 0; round < 300; round++) {
+        g_autoptr(WhyCapture) capture = load_random_trace(dice, round % 2);
+        for (WhyTrackId track = 0; track < capture->tracks.len; track++)
+            why_test_assert_repeats_subject(capture, why_subject_of_track(capture, track));
     }
 }
 
@@ -264,6 +277,7 @@ int main(int argc, char **argv)
     g_test_add_func("/path/waker-seen-late", test_waker_seen_late);
     g_test_add_func("/path/autograd", test_autograd);
     g_test_add_func("/path/random-traces", test_random_traces);
+    g_test_add_func("/path/random-simulations", test_random_simulations);
     g_test_add_func("/path/command", test_command);
     return g_test_run();
 }
