@@ -217,10 +217,10 @@ static void render(void)
     jobs_wait(&submit, 1);
 }
 
-void game_run(unsigned frames)
+void game_run(unsigned frames, unsigned workers)
 {
     whylate_name_thread("Game");
-    jobs_start();
+    jobs_start(workers);
     renderer_start();
     for (frame = 0; frame < frames; frame++) {
         clock_sleep_until(gpu_next_vsync(clock_now()));

@@ -5,10 +5,10 @@
 #include <assert.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-#define WORKERS 2
 #define MAX_DEPENDANTS 8
 
 typedef enum { JOB_BLOCKED, JOB_QUEUED, JOB_STARTED, JOB_COMPLETED } JobState;
@@ -31,7 +31,8 @@ static pthread_cond_t workers_wake = PTHREAD_COND_INITIALIZER;
 static pthread_cond_t main_wake = PTHREAD_COND_INITIALIZER;
 static Job *queues[JOB_ON_MAIN_THREAD + 1];
 static bool stopping;
-static pthread_t workers[WORKERS];
+static pthread_t workers[JOBS_MAX_WORKERS];
+static unsigned worker_count;
 
 static _Thread_local bool is_main_thread;
 static _Thread_local Job *current_job;
@@ -125,13 +126,16 @@ static void *work(void *name)
     return NULL;
 }
 
-void jobs_start(void)
+void jobs_start(unsigned count)
 {
-    static char names[WORKERS][16] = {"Worker 1", "Worker 2"};
+    static char names[JOBS_MAX_WORKERS][24];
     is_main_thread = true;
-    for (size_t i = 0; i < WORKERS; i++)
-        if (pthread_create(&workers[i], NULL, work, names[i]) != 0)
+    for (worker_count = 0; worker_count < count; worker_count++) {
+        char *name = names[worker_count];
+        (void)snprintf(name, sizeof names[0], "Worker %u", worker_count + 1);
+        if (pthread_create(&workers[worker_count], NULL, work, name) != 0)
             abort();
+    }
 }
 
 void jobs_stop(void)
@@ -140,7 +144,7 @@ void jobs_stop(void)
     stopping = true;
     pthread_cond_broadcast(&workers_wake);
     pthread_mutex_unlock(&lock);
-    for (size_t i = 0; i < WORKERS; i++)
+    for (size_t i = 0; i < worker_count; i++)
         pthread_join(workers[i], NULL);
 }
 

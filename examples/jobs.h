@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#define JOBS_MAX_WORKERS 64
 #define JOBS_MAX_AWAITED 16
 
 typedef struct Job Job;
@@ -21,7 +22,8 @@ typedef struct {
 } JobSpec;
 
 /* The calling thread becomes the main thread. */
-void jobs_start(void);
+/* Starts from 1 to JOBS_MAX_WORKERS workers. */
+void jobs_start(unsigned count);
 /* Lets the workers empty their queue, and joins them. */
 void jobs_stop(void);
 

@@ -1,6 +1,7 @@
 /* Records a pretend game with whylate-trace.h. Its threads and tasks are real, their work is timed
  * spinning, and its GPU is simulated. */
 #include "game.h"
+#include "jobs.h"
 #include "whylate-trace.h"
 
 #include <getopt.h>
@@ -13,17 +14,19 @@
 #define EXIT_USAGE 2
 
 static const char usage[] =
-    "Usage: example-game [--output FILE] [--frames COUNT] [--scale TASK=FACTOR]...\n"
-    "  --output  where to record; example-game.json by default\n"
-    "  --frames  how many frames to run at 60 Hz; 240 by default\n"
-    "  --scale   multiplies the work in the tasks of that name, as in Physics=0.5\n";
+    "Usage: example-game [--output FILE] [--frames COUNT] [--workers COUNT] [--scale "
+    "TASK=FACTOR]...\n"
+    "  --output   where to record; example-game.json by default\n"
+    "  --frames   how many frames to run at 60 Hz; 240 by default\n"
+    "  --workers  how many threads the pool has; 2 by default\n"
+    "  --scale    multiplies the work in the tasks of that name, as in Physics=0.5\n";
 
-static bool parse_frames(const char *text, unsigned *frames)
+static bool parse_count(const char *text, long most, unsigned *count)
 {
     char *end;
-    const long count = strtol(text, &end, 10);
-    *frames = (unsigned)count;
-    return *end == '\0' && count > 0 && count <= MAX_FRAMES;
+    const long number = strtol(text, &end, 10);
+    *count = (unsigned)number;
+    return *end == '\0' && number > 0 && number <= most;
 }
 
 static bool parse_scale(const char *text)
@@ -48,22 +51,25 @@ static int refuse(const char *problem, const char *text)
 int main(int argc, char **argv)
 {
     static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"frames", required_argument, NULL, 'f'},
-        {"scale", required_argument, NULL, 's'},
-        {"help", no_argument, NULL, 'h'},
-        {NULL, 0, NULL, 0},
+        {"output", required_argument, NULL, 'o'},  {"frames", required_argument, NULL, 'f'},
+        {"workers", required_argument, NULL, 'w'}, {"scale", required_argument, NULL, 's'},
+        {"help", no_argument, NULL, 'h'},          {NULL, 0, NULL, 0},
     };
     const char *path = "example-game.json";
     unsigned frames = 240;
+    unsigned workers = 2;
     for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;) {
         switch (option) {
         case 'o':
             path = optarg;
             break;
         case 'f':
-            if (!parse_frames(optarg, &frames))
+            if (!parse_count(optarg, MAX_FRAMES, &frames))
                 return refuse("not a number of frames", optarg);
+            break;
+        case 'w':
+            if (!parse_count(optarg, JOBS_MAX_WORKERS, &workers))
+                return refuse("not a number of workers from 1 to 64", optarg);
             break;
         case 's':
             if (!parse_scale(optarg))
@@ -80,7 +86,7 @@ int main(int argc, char **argv)
     whylate_name_process("Example game (simulated GPU)");
     int error = whylate_trace_start(path);
     if (!error) {
-        game_run(frames);
+        game_run(frames, workers);
         error = whylate_trace_stop();
     }
     if (error)
