@@ -68,3 +68,8 @@ benchmark('compare', find_program('bench-compare.py'),
   timeout: 1800,
   verbose: true,
 )
+benchmark('what-if', find_program('bench-what-if.py'),
+  args: [cli, example_game],
+  timeout: 600,
+  verbose: true,
+)

@@ -91,7 +91,7 @@ int main(int argc, char **argv)
     for (int i = 4; i < argc; i++)
         scale(argv[i]);
     const Nanoseconds start = seed = clock_now();
-    jobs_start();
+    jobs_start(2);
     for (unsigned frame = 0; frame < frames; frame++) {
         whylate_frame_begin();
         (is_serial ? run_serial_frame : run_frame)(frame);

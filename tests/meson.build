@@ -70,6 +70,7 @@ endforeach
 test('checks', find_program('cli/test-checks.py'),
   args: [meson.current_source_dir() / 'cases/gates', meson.current_source_dir() / 'cases/reports',
          meson.current_source_dir() / 'cases/producers', meson.current_source_dir() / 'cases/answers',
+         meson.current_source_dir() / 'cases/simulate', meson.current_source_dir() / 'cases/reruns',
          meson.current_source_dir() / 'cases/corpus', '$WHYLATE_CORPUS/planted/cpu',
          '$WHYLATE_CORPUS/planted/pytorch', '$WHYLATE_CORPUS/planted/pool', '$WHYLATE_CORPUS/field'],
   env: test_env, depends: cli, protocol: 'tap', timeout: 600)

@@ -41,7 +41,7 @@ static const WhyCommand commands[] = {
     {"findings", N_("FILE…"), N_("List hitches by cause, trends, and what bounds the usual frame."),
      1, WHY_OPTIONS_FORMAT, NULL, why_cli_run_findings},
     {"what-if", N_("FILE…"),
-     N_("Estimate frame time with names made faster or slower, and list slack."), 1,
+     N_("Simulate the recording with other times or workers, and list slack."), 1,
      WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAME | WHY_OPTIONS_SCALE, why_cli_validate_what_if,
      why_cli_run_what_if},
     {"diff", N_("OLD NEW"),

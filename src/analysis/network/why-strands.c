@@ -30,10 +30,10 @@ typedef struct {
 /* A flow that came before its receiver was free held nothing up, but could. */
 static bool link_early_flow(const Tracer *tracer, const WhyActivity *activity, WhyStrandTime target)
 {
-    if (activity->dependencies.kind != WHY_DEPENDS_ON_FLOW || tracer->capture->edges.len == 0 ||
+    if (!activity->begins_call || tracer->capture->edges.len == 0 ||
         activity->start.time != target.time)
         return true;
-    const WhyEdge *flow = why_thread_find_flow(tracer->capture, activity->dependencies.of);
+    const WhyEdge *flow = why_thread_find_flow(tracer->capture, activity->call);
     const size_t first_link = tracer->draft->links.len;
     const bool ok = !flow || flow->delayed || flow->ends[WHY_FROM].track == tracer->track ||
                     why_draft_link_from_track(tracer->draft, flow->ends[WHY_FROM].track,

@@ -20,7 +20,7 @@
  *
  * The builder has matched each fence wait with its signal, in WhyWait's `queue` and `signalled`,
  * and each WhyGpuWork has its `submitter`. The same facts are also stored as WHY_EDGE_FENCE and
- * WHY_EDGE_SUBMIT edges, which the arrows and the replay read. */
+ * WHY_EDGE_SUBMIT edges, which the arrows and the simulation read. */
 #include "why-graph-private.h"
 
 #include "why-gpu.h"
@@ -89,10 +89,6 @@ WhyActivity why_gpu_queue_activity(const WhyCapture *capture, WhyPosition at)
     const uint32_t index = why_queue_work_from(queue, at.time) - (runs ? 1 : 0);
     const WhyGpuWork *work = index < queue->work.len ? &queue->work.at[index] : NULL;
 
-    WhyActivity activity = runs && work ? activity_in_work(capture, at, work)
-                                        : activity_between_work(capture, at, busy_until, work);
-    if (work && work->slice != WHY_NONE &&
-        work->range.start == (runs ? activity.start.time : at.time))
-        activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_GPU_EDGES, work->slice};
-    return activity;
+    return runs && work ? activity_in_work(capture, at, work)
+                        : activity_between_work(capture, at, busy_until, work);
 }

@@ -52,12 +52,11 @@ WhyActivity why_task_activity(const WhyCapture *capture, WhyPosition at)
                        ? why_activity_plain(at, run.end, WHY_PATH_QUEUED)
                        : why_activity_wait(at, run.end, why_position_of_release(capture, blocker));
         activity.stated_until = INT64_MAX;
-        activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_NESTED, at.task};
+
     } else {
         const WhyTime launched = why_task(capture, at.task)->time[WHY_LAUNCHED];
         activity = activity_before_start(capture, at);
         activity.stated_until = at.time <= launched ? launched : run.start;
-        activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_PREREQUISITES, at.task};
     }
     activity.off_thread = true;
     return activity;

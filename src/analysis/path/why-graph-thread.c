@@ -358,10 +358,10 @@ static WhyActivity activity_by_slices(const WhyCapture *capture, WhyPosition at,
     if (stack.covering == WHY_NONE)
         return activity_between_slices(capture, at, tasks, &stack);
     WhyActivity activity = activity_in_slice(capture, at, MAX(tasks->since, stack.since));
-    if (activity.kind == WHY_ACTIVITY_PLAIN &&
-        activity.start.time == capture->slices.start[stack.covering] &&
-        !capture->tracks.at[at.track].runs_in_gaps)
-        activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_FLOW, stack.covering};
+    activity.call = stack.covering;
+    activity.begins_call = activity.kind == WHY_ACTIVITY_PLAIN &&
+                           activity.start.time == capture->slices.start[stack.covering] &&
+                           !capture->tracks.at[at.track].runs_in_gaps;
     return activity;
 }
 
@@ -387,7 +387,7 @@ static WhyActivity find_activity(const WhyCapture *capture, WhyPosition at,
     WhyActivity stated = {0};
     if (tasks->wait) {
         stated = activity_in_explicit_wait(capture, at, tasks->wait);
-        stated.dependencies = (WhyDependencies){WHY_DEPENDS_ON_AWAITED, tasks->wait->slice};
+
         stated.stated_until = why_wait_lock(capture, tasks->wait) ? 0 : tasks->wait->range.end;
         stated.is_known_wait = is_for_the_outside(tasks->wait);
         if (stated.kind == WHY_ACTIVITY_PLAIN || stated.ending.exists)

@@ -44,22 +44,6 @@ static inline WhyPosition why_dependency_clip(const WhyDependency *dependency, W
 /* At a dead end the scheduler data says nothing, as before a thread's first event. */
 typedef enum { WHY_ACTIVITY_PLAIN, WHY_ACTIVITY_WAIT, WHY_ACTIVITY_DEAD_END } WhyActivityKind;
 
-/* Says where to look up all of an activity's dependencies. The critical path needs only the
- * dependency that was met last, but the replay follows them all. */
-typedef struct {
-    enum {
-        WHY_DEPENDS_ON_NOTHING,
-        WHY_DEPENDS_ON_PREREQUISITES,
-        WHY_DEPENDS_ON_NESTED,
-        WHY_DEPENDS_ON_AWAITED,
-        WHY_DEPENDS_ON_FLOW,
-        WHY_DEPENDS_ON_GPU_EDGES
-    } kind;
-    /* The task for prerequisites and nested tasks. Otherwise a slice: that of the wait, of the
-     * flow's receiver, or of the GPU work. */
-    uint32_t of;
-} WhyDependencies;
-
 /* What a worker was doing up to a position. */
 typedef struct {
     WhyActivityKind kind;
@@ -78,8 +62,10 @@ typedef struct {
     WhyDependency ending;
     /* A packet, wake-up or fork that arrives at exactly this position, waited for or not. */
     WhyDependency arrival;
-    /* What must be met before a wait can end, or before any other activity can start. */
-    WhyDependencies dependencies;
+    /* If `begins_call`, the activity starts with this top-level slice, which a flow may lead into.
+     */
+    bool begins_call;
+    WhySliceId call;
     /* For a wait that the capture states: every position after `start` and up to this time gives
      * this same activity. Otherwise 0. */
     WhyTime stated_until;

@@ -94,7 +94,7 @@ static bool add_segment(WhyPath *path, WhyInterval *interval, WhySegment segment
     return true;
 }
 
-bool why_path_split_interval(WhyPath *path, const WhyCapture *capture, uint32_t index)
+static bool split_interval(WhyPath *path, const WhyCapture *capture, uint32_t index)
 {
     WhyInterval *interval = &path->intervals.at[index];
     const WhyTrack *track = &capture->tracks.at[interval->track];
@@ -137,8 +137,7 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
         (why_walk(&path->walk, capture, end, subject.window.start, subject.stages, cancellable) &&
          join_intervals(path));
     for (uint32_t interval = 0; ok && interval < path->intervals.len; interval++)
-        ok = why_path_split_interval(path, capture, interval) &&
-             !g_cancellable_is_cancelled(cancellable);
+        ok = split_interval(path, capture, interval) && !g_cancellable_is_cancelled(cancellable);
     why_memory_set_cancellable(path->memory, NULL);
     if (!ok)
         why_memory_explain_failure(path->memory, cancellable, error);

@@ -52,10 +52,6 @@ WHY_DEFINE_SHARED_RESULT(WhyPath, why_path_ref, why_path_unref)
 bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
                    GCancellable *cancellable, GError **error);
 
-/* Appends the segments of one interval, for a caller that fills in `intervals` itself. False when
- * memory is refused. */
-bool why_path_split_interval(WhyPath *path, const WhyCapture *capture, uint32_t index);
-
 /* The interval or segment at a time in the window. */
 uint32_t why_path_interval_at(const WhyPath *path, WhyTime time);
 uint32_t why_path_segment_at(const WhyPath *path, WhyTime time);
@@ -64,17 +60,6 @@ GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture);
 
 /* A segment is named after its task, or else its slice, or else its track. */
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t segment);
-
-/* The number of why_segment_name() among `names`. */
-static inline WhyNameId why_segment_name_id(const WhyCapture *capture, const WhyNames *names,
-                                            const WhyPath *path, uint32_t index)
-{
-    const WhySegment *segment = &path->segments.at[index];
-    const WhyInterval *interval = &path->intervals.at[segment->interval];
-    return interval->task != WHY_NONE   ? names->of_label[why_task(capture, interval->task)->label]
-           : segment->slice != WHY_NONE ? names->of_label[capture->slices.label[segment->slice]]
-                                        : names->of_track[interval->track];
-}
 
 static inline WhyTime why_segment_duration(const WhyPath *path, uint32_t index)
 {

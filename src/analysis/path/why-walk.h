@@ -43,7 +43,7 @@ typedef struct {
     uint32_t crossing;
     /* The frame's stage that the interval lies in, or NULL. */
     const WhyStage *stage;
-    /* Set by why_path_split_interval(): the interval's first and longest segments, and the last row
+    /* Set by why_path_find(): the interval's first and longest segments, and the last row
      * of the track that they reach. */
     uint32_t first_segment;
     uint32_t longest_segment;
