@@ -64,7 +64,7 @@ folders = {
   'export': ['analysis/path', 'base/files'],
   'view': ['analysis/path'],
   'render/paint': ['model', 'pango'],
-  'render': ['render/paint', 'view', 'analysis/calls', 'base/files'],
+  'render': ['render/paint', 'view', 'analysis/calls', 'analysis/simulate', 'base/files'],
   'tables': ['view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'analysis/compare'],
   'session/views': ['view', 'base/files', 'json-glib'],
   'session': ['session/views', 'analysis/findings', 'analysis/simulate'],
@@ -73,7 +73,8 @@ folders = {
   'app/timeline': ['app/widgets', 'session', 'render'],
   'app/inspector': ['app/widgets', 'session'],
   'app/panels': ['app/inspector', 'session', 'render', 'tables'],
-  'app/window': ['app/timeline', 'app/panels', 'session/workspace'],
+  'app/what-if': ['app/panels'],
+  'app/window': ['app/timeline', 'app/panels', 'app/what-if', 'session/workspace'],
 }
 
 deps = {

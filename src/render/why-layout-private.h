@@ -62,6 +62,18 @@ static inline WhyTime why_layout_time_before(const WhyLayout *layout, int x)
     return why_time_add_saturating(layout->visible.start, (WhyTime)MIN(offset, 9e18));
 }
 
+/* The colour of a slice on `track`. */
+static inline WhyColor why_layout_fill(const WhyLayout *layout, const WhyLabel *label)
+{
+    const WhyPalette *palette = layout->palette;
+    if (label->tint)
+        return palette->tints[label->tint];
+    return why_palette_fill(palette, palette->coloring == WHY_COLOR_BY_NAME ? label->hash
+                                     : palette->coloring == WHY_COLOR_BY_CATEGORY
+                                         ? label->category_hash
+                                         : layout->track);
+}
+
 /* A box across the part that shows time. */
 static inline WhyBox why_layout_across(const WhyLayout *layout, int top, int height)
 {

@@ -35,17 +35,6 @@ typedef struct {
     WhySliceId labelled_instants_end;
 } RowPainter;
 
-static inline WhyColor fill_of(const WhyLayout *layout, const WhyLabel *label)
-{
-    const WhyPalette *palette = layout->palette;
-    if (label->tint)
-        return palette->tints[label->tint];
-    return why_palette_fill(palette, palette->coloring == WHY_COLOR_BY_NAME ? label->hash
-                                     : palette->coloring == WHY_COLOR_BY_CATEGORY
-                                         ? label->category_hash
-                                         : layout->track);
-}
-
 /* The first highlighted slice of a run, or WHY_NONE. Runs must come in order. */
 static inline WhySliceId find_highlighted(RowPainter *painter, WhySliceRun run)
 {
@@ -147,12 +136,12 @@ static inline void paint_item(RowPainter *painter, WhySliceRun run, WhyLabelId l
         const WhySliceId match =
             find_highlighted(painter, wide ? (WhySliceRun){run.first, run.first + 1} : run);
         color = match == WHY_NONE ? layout->palette->dimmed
-                                  : fill_of(layout, why_slice_label(capture, match));
+                                  : why_layout_fill(layout, why_slice_label(capture, match));
         /* A thin match must stand out from the dimmed slices around it. */
         if (match != WHY_NONE && !wide)
             color = why_color_mix(color, layout->palette->text, 90);
     } else if (!color) {
-        color = fill_of(layout, &capture->labels.at[label]);
+        color = why_layout_fill(layout, &capture->labels.at[label]);
     }
 
     if (G_UNLIKELY(wide && !painter->fixed_color)) {

@@ -6,6 +6,7 @@
 struct _WhyFrameAnalysis {
     GObject parent_instance;
     WhySharedFrames *frames;
+    WhySharedNetwork *network;
     WhyUsual *usual;
     WhySlack *slack;
     char *failure;
@@ -17,6 +18,9 @@ G_DEFINE_FINAL_TYPE(WhyFrameAnalysis, why_frame_analysis, G_TYPE_OBJECT)
 static void reset(WhyFrameAnalysis *self)
 {
     why_job_cancel(&self->job);
+    if (self->network)
+        why_shared_network_abandon(self->network);
+    g_clear_pointer(&self->network, why_shared_network_unref);
     g_clear_pointer(&self->usual, why_usual_unref);
     g_clear_pointer(&self->slack, why_slack_unref);
     g_clear_pointer(&self->frames, why_shared_frames_unref);
@@ -26,6 +30,7 @@ static void reset(WhyFrameAnalysis *self)
 typedef struct {
     WhyFound wanted;
     WhySharedFrames *frames;
+    WhySharedNetwork *network;
     WhyUsual *usual;
     WhySlack *slack;
 } AnalysisJob;
@@ -35,12 +40,12 @@ static void start_job(WhyFrameAnalysis *self, WhyFound wanted);
 static void analyse(void *data, GCancellable *cancellable, GError **error)
 {
     AnalysisJob *job = data;
-    const WhyCapture *capture = job->frames->capture;
-    const WhyFrameSeries *series = &job->frames->series;
-    if (job->wanted == WHY_FOUND_USUAL)
-        job->usual = why_usual_new(capture, series, cancellable, error);
-    else
-        job->slack = why_slack_new(capture, series, cancellable, error);
+    if (job->wanted == WHY_FOUND_USUAL) {
+        job->usual = why_usual_new(job->frames->capture, &job->frames->series, cancellable, error);
+        return;
+    }
+    const WhyNetwork *network = why_shared_network_await(job->network, error);
+    job->slack = network ? why_slack_new_of_network(network, cancellable, error) : NULL;
 }
 
 static void on_analysed(void *owner, void *data, const GError *error)
@@ -64,13 +69,15 @@ static void clear_job(void *data)
     AnalysisJob *job = data;
     g_clear_pointer(&job->slack, why_slack_unref);
     g_clear_pointer(&job->usual, why_usual_unref);
+    why_shared_network_unref(job->network);
     why_shared_frames_unref(job->frames);
 }
 
 static void start_job(WhyFrameAnalysis *self, WhyFound wanted)
 {
     static const WhyJobType type = {sizeof(AnalysisJob), analyse, on_analysed, clear_job};
-    const AnalysisJob job = {wanted, .frames = why_shared_frames_ref(self->frames)};
+    const AnalysisJob job = {wanted, .frames = why_shared_frames_ref(self->frames),
+                             .network = why_shared_network_ref(self->network)};
     why_job_start(&self->job, &type, &job, self);
 }
 
@@ -80,7 +87,13 @@ void why_frame_analysis_set_frames(WhyFrameAnalysis *self, WhySharedFrames *fram
         return;
     reset(self);
     self->frames = why_shared_frames_ref(frames);
+    self->network = why_shared_network_new(frames);
     start_job(self, WHY_FOUND_USUAL);
+}
+
+WhySharedNetwork *why_frame_analysis_get_network(WhyFrameAnalysis *self)
+{
+    return self->network;
 }
 
 WhyUsual *why_frame_analysis_get_usual(WhyFrameAnalysis *self)

@@ -2,7 +2,7 @@
  * the slack of tasks and GPU passes. The signal "changed" (WhyFound) is emitted as each ends. */
 #pragma once
 
-#include "why-shared-frames.h"
+#include "why-shared-network.h"
 #include "why-slack.h"
 #include "why-usual.h"
 
@@ -14,6 +14,8 @@ typedef enum { WHY_FOUND_USUAL, WHY_FOUND_SLACK } WhyFound;
 /* If `frames` is not the series of the last call, all results are dropped and computed again. */
 void why_frame_analysis_set_frames(WhyFrameAnalysis *self, WhySharedFrames *frames);
 
+/* NULL without frames. */
+WhySharedNetwork *why_frame_analysis_get_network(WhyFrameAnalysis *self);
 /* Each is NULL until its job has succeeded. */
 WhyUsual *why_frame_analysis_get_usual(WhyFrameAnalysis *self);
 WhySlack *why_frame_analysis_ref_slack(WhyFrameAnalysis *self);

@@ -17,7 +17,7 @@ struct _WhySession {
     WhyArrows arrows;
     WhyNotes *notes;
     uint32_t note;
-    char *scaled_name;
+    WhyExperiment *experiment;
     /* A weak reference. */
     WhySession *baseline;
 

@@ -14,6 +14,11 @@ static void on_baseline_closed(void *data, GObject *baseline)
     g_signal_emit_by_name(data, "question-changed");
 }
 
+static void on_experiment_edited(WhySession *self)
+{
+    g_signal_emit_by_name(self, "experiment-edited");
+}
+
 static void why_session_finalize(GObject *object)
 {
     WhySession *self = WHY_SESSION(object);
@@ -31,7 +36,7 @@ static void why_session_finalize(GObject *object)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     g_object_unref(self->analysis);
     why_notes_unref(self->notes);
-    g_free(self->scaled_name);
+    g_object_unref(self->experiment);
     g_ptr_array_unref(self->highlights);
     g_clear_pointer(&self->matches, why_list_unref);
     why_track_list_free(self->tracks);
@@ -46,9 +51,9 @@ static void why_session_finalize(GObject *object)
 static void why_session_class_init(WhySessionClass *class)
 {
     static const char *const without_arguments[] = {
-        "selection-changed", "range-changed",      "tracks-changed",   "frames-changed",
-        "history-changed",   "path-changed",       "question-changed", "matches-changed",
-        "notes-changed",     "explanation-changed"};
+        "selection-changed", "range-changed",       "tracks-changed",   "frames-changed",
+        "history-changed",   "path-changed",        "question-changed", "matches-changed",
+        "notes-changed",     "explanation-changed", "experiment-edited"};
     G_OBJECT_CLASS(class)->finalize = why_session_finalize;
     for (size_t i = 0; i < G_N_ELEMENTS(without_arguments); i++)
         NEW_SIGNAL(without_arguments[i], 0);
@@ -62,6 +67,9 @@ static void why_session_init(WhySession *self)
     self->analysis = g_object_new(WHY_TYPE_FRAME_ANALYSIS, NULL);
     g_signal_connect_object(self->analysis, "changed", G_CALLBACK(why_session_on_frames_analysed),
                             self, G_CONNECT_SWAPPED);
+    self->experiment = g_object_new(WHY_TYPE_EXPERIMENT, NULL);
+    g_signal_connect_object(self->experiment, "edited", G_CALLBACK(on_experiment_edited), self,
+                            G_CONNECT_SWAPPED);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
     self->notes = why_notes_new(NULL, 0);
     self->state = WHY_VIEW_STATE_EMPTY;
@@ -94,6 +102,8 @@ void why_session_selection_changed(WhySession *self)
     why_session_path_follow_selection(self);
     if (frames)
         why_frame_analysis_set_frames(self->analysis, frames);
+    why_experiment_set_subject(self->experiment, why_frame_analysis_get_network(self->analysis),
+                               self->state.frame);
     why_session_explain_selection(self);
     g_signal_emit_by_name(self, "selection-changed");
     why_session_redraw(self, true);
@@ -203,16 +213,9 @@ WhyFrameAnalysis *why_session_get_frame_analysis(WhySession *self)
     return self->analysis;
 }
 
-const char *why_session_get_scaled_name(WhySession *self)
+WhyExperiment *why_session_get_experiment(WhySession *self)
 {
-    return self->scaled_name;
-}
-
-void why_session_set_scaled_name(WhySession *self, const char *name)
-{
-    g_free(self->scaled_name);
-    self->scaled_name = g_strdup(name);
-    g_signal_emit_by_name(self, "question-changed");
+    return self->experiment;
 }
 
 WhySession *why_session_get_baseline(WhySession *self)

@@ -5,7 +5,8 @@
  *   selection-changed               the slice, task, sample, log line or range
  *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed,
  *   notes-changed, explanation-changed
- *   question-changed                the budget, the scaled name or the baseline
+ *   question-changed                the budget or the baseline
+ *   experiment-edited               the changes of what-if
  *   reveal (group, track, row)      a row should be scrolled into sight
  *   notice (text)                   a short message for the user
  *
@@ -13,6 +14,7 @@
 #pragma once
 
 #include "why-arrows.h"
+#include "why-experiment.h"
 #include "why-explanation.h"
 #include "why-frame-analysis.h"
 #include "why-job.h"
@@ -52,9 +54,8 @@ const WhyArrows *why_session_get_arrows(WhySession *self);
 WhyArrowChoice why_session_get_arrow_choice(WhySession *self);
 void why_session_set_arrow_choice(WhySession *self, WhyArrowChoice choice);
 
-/* The name that the what-if panel scales, or NULL. */
-const char *why_session_get_scaled_name(WhySession *self);
-void why_session_set_scaled_name(WhySession *self, const char *name);
+/* It follows the chosen series and the selected frame. */
+WhyExperiment *why_session_get_experiment(WhySession *self);
 /* The older session that this session is compared with. NULL if there is none or it was closed. */
 WhySession *why_session_get_baseline(WhySession *self);
 void why_session_set_baseline(WhySession *self, WhySession *baseline);

@@ -27,16 +27,6 @@ static WhyCell get_change(const WhyTableRow *row)
                                   : why_cell_value(sign * (trial - answer->result->recorded));
 }
 
-/* Until something is changed, the new path equals the recorded path, so the window leaves this
- * column blank. */
-static WhyCell get_on_new_path(const WhyTableRow *row)
-{
-    const WhyWhatIfAnswer *answer = row->source;
-    const WhyEstimate *estimate = row->record;
-    return row->in_window && !answer->has_changes ? WHY_NO_CELL
-                                                  : why_cell_value(estimate->on_new_path);
-}
-
 static WhyCell get_slack(const WhyTableRow *row)
 {
     const WhyEstimate *estimate = row->record;
@@ -51,8 +41,7 @@ static const WhyTableColumn what_if_columns[] = {
     {NULL, N_("Change"), WHY_CELL_CHANGE, .get = get_change, .width = 10},
     {"path_ns", N_("On the Path"), WHY_CELL_DURATION, WHY_MEMBER(WhyEstimate, on_path), .place = 2,
      .width = 10, .hides_zero = true},
-    {"new_path_ns", N_("On the New Path"), WHY_CELL_DURATION, .get = get_on_new_path, .width = 10,
-     .hides_zero = true},
+    {"new_path_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyEstimate, on_new_path)},
     {"slack_ns", N_("Slack"), WHY_CELL_DURATION, .get = get_slack, .place = 3, .width = 10},
     {"name", N_("Name"), WHY_CELL_TEXT, .get = get_name, .place = 1, .width = 16, .expands = true},
 };
@@ -92,6 +81,8 @@ static void free_answer(void *data)
     WhyWhatIfAnswer *answer = data;
     why_what_if_free(answer->result);
     why_network_unref(answer->network);
+    if (answer->release_series)
+        answer->release_series(answer->series_owner);
     g_free(answer);
 }
 
@@ -102,9 +93,7 @@ WhyTableRows *why_what_if_rows_new(WhyNetwork *network, const WhyWhatIfQuery *qu
     if (!result)
         return NULL;
     WhyWhatIfAnswer *answer = g_new(WhyWhatIfAnswer, 1);
-    *answer =
-        (WhyWhatIfAnswer){result, why_network_ref(network),
-                          question->changes.scale_count + question->changes.staffing_count > 0};
+    *answer = (WhyWhatIfAnswer){result, .network = why_network_ref(network)};
     return why_table_rows_new((WhyTableRows){&why_what_if_table, network->capture,
                                              WHY_RECORDS(result->rows), .source = answer,
                                              .free_source = free_answer});

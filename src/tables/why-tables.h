@@ -119,7 +119,9 @@ WhyTableRows *why_listed_finding_rows_new(const WhyCapture *capture, WhyListedFi
 typedef struct {
     WhyWhatIf *result;
     WhyNetwork *network;
-    bool has_changes;
+    /* What keeps the network's series alive, if the caller sets it. */
+    void *series_owner;
+    GDestroyNotify release_series;
 } WhyWhatIfAnswer;
 
 /* The other two are the lists `slack` and `pools` in the JSON of `whylate-cli what-if`. A pool's

@@ -264,14 +264,83 @@ static void test_why(void)
     why_driver_expect("Animation\nTask, ran * after 28.* ms queued");
     why_driver_click("Held it up for *");
     why_driver_expect("Input\nTask*");
-    why_driver_expect("None: on the path");
+    /* It could have ended as late as the workers came free. */
+    why_driver_expect("Slack");
+    why_driver_expect("27.??? ??? ms");
     why_driver_do("key alt+Left alt+Left");
     why_driver_expect("Frame 50");
 
     why_driver_do("key F9 ctrl+Page_Down");
     why_driver_expect_gone("Against a Typical Frame");
     why_driver_click("Submit");
-    why_driver_expect("Frame 50 took 33.16 ms. With Submit changed: about 32.6? ms.");
+    why_driver_expect("The frame took 33.16 ms. The estimate is 32.6? ms *");
+    why_driver_quit();
+}
+
+#define NAME_THREAD(tid, name)                                                                     \
+    "{'ph':'M','name':'thread_name','tid':" #tid ",'args':{'name':'" name "'}},"
+
+/* One frame of 80 ms. Two workers run three tasks of 40 ms, so Audio has to queue. */
+static const char pool[] =
+    "[" NAME_THREAD(2, "Worker 1") NAME_THREAD(3, "Worker 2") EVENT("frame.begin", 1, 0, "")
+        EVENT("wait.begin", 1, 0, "'tasks':[1,2,3]") TASK(1, "<b>Cloth", 1, 0, 2, 0, 40, 40)
+            TASK(2, "<b>Cloth", 1, 0, 3, 0, 40, 40) TASK(3, "Audio", 1, 0, 2, 40, 80, 80)
+                EVENT("wait.end", 1, 80, "") EVENT("frame.end", 1, 80, "") "]";
+#define ESTIMATE(text) "The mean frame took 80 ms. The estimate is " text " *"
+
+static void test_what_if(void)
+{
+    g_autofree char *path = why_test_dup_json_file("pool.json", pool);
+    why_driver_start(path);
+    why_driver_click("Simulate Changes");
+    why_driver_expect("2 workers (the recorded number): 80 ms");
+    why_driver_expect(
+        "The mean frame took 80 ms. * would gain most: *60 ms. With 4 workers * 40 ms.");
+
+    /* Under the heading are the lanes of the wait and of each worker, with one row each. */
+    const WhyRect sketch = why_driver_expect("Recorded and simulated frame");
+    why_driver_do("mousemove %d %d click 1", sketch.x + sketch.width / 3,
+                  sketch.y + 5 * WHY_ROW_HEIGHT);
+    why_driver_expect("<b>Cloth\nRecorded: 40 ms from 0 ns, on Worker 2\n*");
+    why_driver_do("key ctrl+F9 Up Right x type 0.25");
+    why_driver_do("key Return");
+    why_driver_expect(ESTIMATE("50 ms"));
+    why_driver_expect("The median goes from 80 ms to 50 ms, *");
+    why_driver_expect("2 workers (the recorded number): 50 ms");
+
+    /* The first of ten bars is for one worker. */
+    const WhyRect curve = why_driver_expect("Mean frame time by workers");
+    why_driver_do("mousemove %d %d click 1", curve.x + curve.width / 14,
+                  curve.y + curve.height / 2);
+    why_driver_expect(ESTIMATE("90 ms"));
+    why_driver_do("key Right Right");
+    why_driver_expect(
+        "Audio\nRecorded: 40 ms from 40 ms, on Worker 1\nSimulated: 10 ms from 0 ns, on Worker 3");
+
+    why_driver_click("Add a name");
+    why_driver_do("type Cloth");
+    why_driver_do("key Return");
+    why_driver_expect("Nothing is named “Cloth”. *“<b>Cloth”*");
+    why_driver_click("Undo the Change to Cloth");
+    why_driver_do("key ctrl+F9");
+    why_driver_click("<b>Cloth");
+    why_driver_expect(ESTIMATE("20 ms"));
+
+    why_driver_do("key ctrl+1 ctrl+F9 X");
+    why_driver_expect(ESTIMATE("80 ms"));
+    why_driver_do("key Return");
+    why_driver_expect("Audio\nTask, ran 40 ms after 40 ms queued");
+    why_driver_expect_gone("Recorded and simulated frame");
+
+    /* Changes outlive a reload, even if their name does not. */
+    why_driver_do("key x");
+    why_driver_expect(ESTIMATE("60 ms"));
+    g_autoptr(GString) renamed = g_string_new(pool);
+    g_string_replace(renamed, "Audio", "Music", 0);
+    g_autofree char *json = why_test_dup_json(renamed->str);
+    g_assert_true(g_file_set_contents(path, json, -1, NULL));
+    why_driver_do("key F5");
+    why_driver_expect("Nothing is named “Audio”. *");
     why_driver_quit();
 }
 
@@ -500,6 +569,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/tasks", test_tasks);
     g_test_add_func("/window/path", test_path);
     g_test_add_func("/window/why", test_why);
+    g_test_add_func("/window/what-if", test_what_if);
     g_test_add_func("/window/findings-by-keyboard", test_findings_by_keyboard);
     g_test_add_func("/window/span", test_span);
     g_test_add_func("/window/path-of-make", test_path_of_make);

@@ -179,7 +179,9 @@ static void simulate(const WhyCapture *capture, const WhyFrameSeries *series)
         return;
     g_assert_true(what_if->estimate >= 0);
     g_free(why_what_if_dup_advice(what_if));
-    why_forecast_unref(why_forecast_new(network, &changes, series->worst, pool, NULL, NULL));
+    why_forecast_unref(why_forecast_new(network, &changes, series->worst, NULL, NULL));
+    if (pool != WHY_NONE)
+        why_curve_free(why_curve_new(network, &changes, pool, NULL, NULL));
 }
 
 static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series)

@@ -1,1 +1,1 @@
-programs = ['job', 'session', 'session-explanation']
+programs = ['experiment', 'job', 'session', 'session-explanation']

@@ -299,7 +299,7 @@ static void test_window_columns(void)
         {&why_marks_table, "Start,Duration,Note,"},
         {&why_path_table, "Name,State,Thread,Time,Share,Start,"},
         {&why_findings_table, "Kind,Time Lost,Frames,Finding,"},
-        {&why_what_if_table, "Name,On the Path,Slack,Estimated Frame,Change,On the New Path,"},
+        {&why_what_if_table, "Name,On the Path,Slack,Estimated Frame,Change,"},
         {&why_diff_table, "Name,Verdict,Old,New,Change,On the Path,"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {

@@ -4,6 +4,10 @@
 
 #include "why-changes.h"
 
+/* A lane has at most this many rows. */
+#define WHY_SKETCH_ROWS 24
+#define WHY_PATH_LEADERS 3
+
 /* A thread, a GPU queue, or a worker that the scenario adds. */
 typedef struct {
     /* WHY_NONE for an added worker. */
@@ -15,7 +19,7 @@ typedef struct {
     uint32_t rows;
 } WhySketchLane;
 
-/* A task, wait, slice or sampled function, at its simulated time. */
+/* A task, wait, slice, sampled function or sleep, at its simulated time. */
 typedef struct {
     /* From the frame's start, and clipped to the frame. */
     WhyRange range;
@@ -26,8 +30,9 @@ typedef struct {
     bool is_scaled;
 } WhySketchBar;
 
-/* One frame's timeline, without bars too short to see. Lanes are in the order of their tracks, with
- * added workers after their pool's, and bars in the order of their lanes and starts. */
+/* One frame's timeline, without bars too short to see. The lane of the frame's own thread is first.
+ * The others are in the order of their tracks, with added workers after their pool's, and bars in
+ * the order of their lanes and starts. */
 typedef struct {
     WhyTime length;
     WHY_COLUMN(WhySketchLane) lanes;
@@ -38,15 +43,9 @@ typedef struct {
 bool why_sketch_frame(WhyMemory *memory, const WhySimulation *simulation,
                       const WhyPlannedChanges *plan, uint32_t frame, WhySketch *sketch);
 
-typedef struct {
-    uint32_t workers;
-    /* The mean frame. */
-    WhyTime time;
-    bool deadlocks;
-} WhyCurvePoint;
+typedef enum { WHY_RECORDED, WHY_SIMULATED, WHY_FORECAST_SIDES } WhyForecastSideId;
 
 typedef struct {
-    /* The recording, or the simulation with the changes. */
     WhyTime mean;
     /* Every frame's length, in ascending order. */
     WhyTime *durations;
@@ -54,19 +53,48 @@ typedef struct {
 } WhyForecastSide;
 
 typedef struct {
+    WhyName name;
+    WhyTime on_path;
+} WhyPathLeader;
+
+typedef struct {
     WhyMemory *memory;
     uint32_t frame_count;
-    /* The frame that is sketched. */
+    /* The frame that is sketched, which is of median length if none was asked for. */
     uint32_t frame;
-    WhyForecastSide recorded;
-    WhyForecastSide simulated;
+    bool is_median;
+    WhyForecastSide sides[WHY_FORECAST_SIDES];
     uint32_t deadlocks;
-    /* With the other changes made, by rising workers. It has the recorded and the chosen number. */
-    WHY_COLUMN(WhyCurvePoint) curve;
+    /* The names with most work on the simulated path: the frame's if it was asked for, or else
+     * in the mean. */
+    WhyPathLeader leaders[WHY_PATH_LEADERS];
+    uint32_t leader_count;
 } WhyForecast;
 
-/* `frame` may be WHY_NONE for the one of median length, and `pool` for no curve. Errors in the
- * changes are those of why_changes_plan(). */
+/* `frame` may be WHY_NONE. Errors in the changes are those of why_changes_plan(). */
 WhyForecast *why_forecast_new(const WhyNetwork *network, const WhyChanges *changes, uint32_t frame,
-                              WhyPoolId pool, GCancellable *cancellable, GError **error);
+                              GCancellable *cancellable, GError **error);
 WHY_DEFINE_SHARED_RESULT(WhyForecast, why_forecast_ref, why_forecast_unref)
+/* A line of why_what_if_dup_estimate() for the frame if it was asked for, and one for the mean. */
+char *why_forecast_dup_estimate(const WhyForecast *forecast);
+
+typedef struct {
+    uint32_t workers;
+    /* The mean frame. */
+    WhyTime time;
+    bool deadlocks;
+} WhyCurvePoint;
+
+/* The frame time against one pool's workers, with the other changes made. */
+typedef struct {
+    WhyMemory *memory;
+    WhyPoolId pool;
+    /* By rising workers. The recorded and the chosen number are among them. */
+    WHY_COLUMN(WhyCurvePoint) points;
+} WhyCurve;
+
+WhyCurve *why_curve_new(const WhyNetwork *network, const WhyChanges *changes, WhyPoolId pool,
+                        GCancellable *cancellable, GError **error);
+WHY_DEFINE_RESULT(WhyCurve, why_curve_free)
+/* The number of the point with so many workers, or WHY_NONE. */
+uint32_t why_curve_find(const WhyCurve *curve, uint32_t workers);

@@ -6,9 +6,8 @@
 #include "why-sort.h"
 #include "why-tasks.h"
 
-/* Bars shorter than this part of the frame are left out, and so are deeper rows than these. */
+/* Bars shorter than this part of the frame are left out. */
 #define FINEST_PART 2000
-#define MOST_ROWS 12
 
 typedef struct {
     WhyMemory *memory;
@@ -16,6 +15,7 @@ typedef struct {
     const WhyNetwork *network;
     const WhyPlannedChanges *plan;
     WhyRange frame;
+    WhyTrackId subject;
     /* Until they are sorted, `lane` is a track, or the number of tracks plus an added slot. */
     WhySketch *sketch;
 } Sketcher;
@@ -25,7 +25,7 @@ static uint32_t find_lane(const Sketcher *sketcher, const WhyStrand *strand)
 {
     const WhyNetwork *network = sketcher->network;
     /* A helper's thread may itself be lent to another helper. */
-    for (int depth = 0; depth < MOST_ROWS; depth++) {
+    for (int depth = 0; depth < WHY_SKETCH_ROWS; depth++) {
         const WhyMoment *start = &network->moments.at[strand->first_moment];
         const WhySlotId id =
             start->kind == WHY_MOMENT_START ? sketcher->simulation->slots[start->of] : WHY_NONE;
@@ -69,6 +69,7 @@ static bool add_row(const Sketcher *sketcher, WhyStrandId id, uint32_t lane, con
                        why_simulation_time_at(sketcher->simulation, (WhyStrandTime){id, was.end})},
             frame);
         if (is.end - is.start <= sketcher->sketch->length / FINEST_PART ||
+            why_slice_label(capture, slice)->tint == WHY_TINT_RUNNING ||
             !belongs_to(network, id, track, slice))
             continue;
         const WhyNameId name = sketcher->plan->names.of_label[capture->slices.label[slice]];
@@ -101,7 +102,11 @@ static bool add_strand(const Sketcher *sketcher, WhyStrandId id)
                                network->moments.at[last].recorded};
     const WhyTrack *track = &network->capture->tracks.at[why_strand_track(network, strand)];
     const uint32_t lane = find_lane(sketcher, strand);
-    bool ok = true;
+    /* Samples show nothing of the time off the CPU, so there the thread's states do. */
+    const bool shows_states = track->samples.len > 0 && track->tier_rows[WHY_TIER_STATES] <
+                                                            track->tier_rows[WHY_TIER_STATES + 1];
+    bool ok = !shows_states || add_row(sketcher, id, lane,
+                                       &track->rows[track->tier_rows[WHY_TIER_STATES]], recorded);
     for (size_t i = 0; i < G_N_ELEMENTS(tiers); i++) {
         /* A queue without passes has only its work to show. */
         const bool is_bare =
@@ -109,8 +114,8 @@ static bool add_strand(const Sketcher *sketcher, WhyStrandId id)
             track->tier_rows[WHY_TIER_STACK] == track->tier_rows[WHY_TIER_STACK + 1];
         const WhyTier tier = is_bare ? WHY_TIER_GPU_WORK : tiers[i];
         const uint32_t top = track->tier_rows[tier];
-        for (uint32_t row = top; ok && row < MIN(track->tier_rows[tier + 1], top + 2 * MOST_ROWS);
-             row++)
+        for (uint32_t row = top;
+             ok && row < MIN(track->tier_rows[tier + 1], top + 2 * WHY_SKETCH_ROWS); row++)
             ok = add_row(sketcher, id, lane, &track->rows[row], recorded);
     }
     return ok;
@@ -132,12 +137,12 @@ static WhySketchLane describe_lane(const Sketcher *sketcher, uint32_t lane)
     }
 }
 
-/* An added worker comes right after the last recorded one of its pool. */
+/* An added worker, whose number is at least 2, follows the last recorded one of its pool. */
 static uint64_t rank_lane(const Sketcher *sketcher, uint32_t number)
 {
     const WhySketchLane lane = describe_lane(sketcher, number);
     if (lane.track != WHY_NONE)
-        return why_pair(lane.track, 0);
+        return lane.track == sketcher->subject ? 0 : why_pair(lane.track, 1);
     const WhyPool *pool = &sketcher->network->pools.at[lane.pool];
     return why_pair(sketcher->network->slots.at[pool->first_slot + pool->workers - 1].track,
                     lane.number);
@@ -153,11 +158,12 @@ static bool is_drawn_before(const WhySketchBar *a, const WhySketchBar *b, const 
 
 WHY_DEFINE_SORT(sort_bars, WhySketchBar, is_drawn_before)
 
-/* Puts each bar in the row below the deepest that has not ended. */
+/* Puts each bar in the row below the deepest that lasts past its middle. Sampled functions do not
+ * nest exactly in slices. */
 static bool stack_bars(const Sketcher *sketcher)
 {
     WhySketch *sketch = sketcher->sketch;
-    WhyTime ends[MOST_ROWS];
+    WhyTime ends[WHY_SKETCH_ROWS];
     uint32_t open = 0;
     uint32_t lane = WHY_NONE;
     size_t kept = 0;
@@ -169,9 +175,10 @@ static bool stack_bars(const Sketcher *sketcher)
             if (!why_column_push(sketcher->memory, &sketch->lanes, describe_lane(sketcher, lane)))
                 return false;
         }
-        while (open > 0 && ends[open - 1] <= bar.range.start)
+        while (open > 0 &&
+               ends[open - 1] <= bar.range.start + (bar.range.end - bar.range.start) / 2)
             open--;
-        if (open == MOST_ROWS)
+        if (open == WHY_SKETCH_ROWS)
             continue;
         bar.lane = (uint32_t)sketch->lanes.len - 1;
         bar.row = open;
@@ -186,9 +193,13 @@ static bool stack_bars(const Sketcher *sketcher)
 bool why_sketch_frame(WhyMemory *memory, const WhySimulation *simulation,
                       const WhyPlannedChanges *plan, uint32_t frame, WhySketch *sketch)
 {
-    const Sketcher sketcher = {
-        memory, simulation, simulation->network, plan, why_simulation_frame(simulation, frame),
-        sketch};
+    const Sketcher sketcher = {memory,
+                               simulation,
+                               simulation->network,
+                               plan,
+                               why_simulation_frame(simulation, frame),
+                               simulation->network->series->frames[frame].subject,
+                               sketch};
     *sketch = (WhySketch){.length = sketcher.frame.end - sketcher.frame.start};
     bool ok = true;
     for (WhyStrandId id = 0; ok && id < simulation->network->strands.len; id++)

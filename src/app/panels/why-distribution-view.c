@@ -18,6 +18,7 @@ struct _WhyDistributionView {
     GtkWidget parent_instance;
     WhyCanvas canvas;
     WhyRange axis;
+    const char *legends[WHY_SIDES];
     /* The height of each bin, as a share of the tallest. */
     double bins[WHY_SIDES][BINS];
 };
@@ -26,8 +27,17 @@ G_DEFINE_FINAL_TYPE(WhyDistributionView, why_distribution_view, GTK_TYPE_WIDGET)
 
 void why_distribution_view_set_rows(GtkWidget *widget, const WhyTableRows *rows)
 {
-    WhyDistributionView *self = WHY_DISTRIBUTION_VIEW(widget);
     const WhyFrameTimes *frames = rows ? ((const WhyComparison *)rows->source)->diff->frames : NULL;
+    why_distribution_view_set_times(widget, frames, _("Old frames (filled)"),
+                                    _("New frames (line)"));
+}
+
+void why_distribution_view_set_times(GtkWidget *widget, const WhyFrameTimes *frames,
+                                     const char *old_legend, const char *new_legend)
+{
+    WhyDistributionView *self = WHY_DISTRIBUTION_VIEW(widget);
+    self->legends[WHY_OLD] = old_legend;
+    self->legends[WHY_NEW] = new_legend;
     const bool shown = frames && frames[WHY_OLD].len > 0 && frames[WHY_NEW].len > 0;
     gtk_widget_set_visible(GTK_WIDGET(self), shown);
     if (!shown)
@@ -102,8 +112,8 @@ static void why_distribution_view_snapshot(GtkWidget *widget, GtkSnapshot *snaps
         draw_histogram(self, side, plot);
     why_draw_box(list, (WhyBox){plot.left, plot.bottom, plot.right, plot.bottom + scale},
                  palette->border);
-    why_draw_text(list, legend, _("Old frames (filled)"), palette->faint_text, 0);
-    why_draw_text(list, legend, _("New frames (line)"), palette->accent, WHY_TEXT_RIGHT);
+    why_draw_text(list, legend, self->legends[WHY_OLD], palette->faint_text, 0);
+    why_draw_text(list, legend, self->legends[WHY_NEW], palette->accent, WHY_TEXT_RIGHT);
     g_autofree char *last = g_strdup_printf(_("%s and over"), why_time_brief(self->axis.end).text);
     why_draw_text(list, labels, why_time_brief(self->axis.start).text, palette->faint_text, 0);
     why_draw_text(list, labels, last, palette->faint_text, WHY_TEXT_RIGHT);

@@ -1,9 +1,6 @@
-/* The What If panel. Each row estimates the frame with that one name scaled by the chosen factor.
- * Picking a row scales its name, and all rows then give their time on the new path too. */
+/* The What If panel. Each row estimates the frame with that one name scaled by the chosen factor,
+ * and nothing else changed. Picking a row makes it the trial of the session's experiment. */
 #include "why-panel.h"
-
-#include "why-navigation.h"
-#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -22,9 +19,8 @@ static bool applies(WhySession *session)
 }
 
 typedef struct {
-    WhySharedFrames *frames;
+    WhySharedNetwork *network;
     uint32_t frame;
-    char *scaled_name;
     double factor;
     char *filter;
 } WhatIfJob;
@@ -33,66 +29,69 @@ static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable 
                           GError **error)
 {
     const WhatIfJob *job = inputs;
-    const WhyScale scale = {job->scaled_name, job->factor, .is_key = true};
-    const WhyWhatIfQuery query = {
-        job->frame, {&scale, .scale_count = job->scaled_name ? 1 : 0}, job->factor, job->filter};
-    g_autoptr(WhyNetwork) network =
-        why_network_new(capture, &job->frames->series, cancellable, error);
-    return network ? why_what_if_rows_new(network, &query, cancellable, error) : NULL;
+    const WhyWhatIfQuery query = {job->frame, .trial_factor = job->factor, .filter = job->filter};
+    WhyNetwork *network = why_shared_network_await(job->network, error);
+    WhyTableRows *rows = network ? why_what_if_rows_new(network, &query, cancellable, error) : NULL;
+    if (rows) {
+        WhyWhatIfAnswer *answer = rows->source;
+        answer->series_owner = why_shared_network_ref(job->network);
+        answer->release_series = why_shared_network_unref;
+    }
+    return rows;
 }
 
 static void clear(void *inputs)
 {
     WhatIfJob *job = inputs;
-    why_shared_frames_unref(job->frames);
-    g_free(job->scaled_name);
+    why_shared_network_unref(job->network);
     g_free(job->filter);
 }
 
 static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
 {
     static const WhyRowsJobType type = {sizeof(WhatIfJob), find, clear};
-    const WhatIfJob job = {why_session_ref_frames(session), why_session_get_state(session)->frame,
-                           g_strdup(why_session_get_scaled_name(session)), factors[controls.choice],
-                           g_strdup(controls.filter)};
+    WhySharedNetwork *network =
+        why_frame_analysis_get_network(why_session_get_frame_analysis(session));
+    const WhatIfJob job = {why_shared_network_ref(network), why_session_get_state(session)->frame,
+                           factors[controls.choice], g_strdup(controls.filter)};
     why_rows_job_start(receiver, &type, &job);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
 {
-    const WhyWhatIfAnswer *answer = rows->source;
-    const WhyShortText recorded = why_time_brief(answer->result->recorded);
+    const WhyWhatIf *what_if = ((const WhyWhatIfAnswer *)rows->source)->result;
+    const WhyShortText recorded = why_time_brief(what_if->recorded);
+    g_autofree char *advice = why_what_if_dup_advice(what_if);
     g_autofree char *took =
-        answer->result->frame == WHY_NONE
+        what_if->frame == WHY_NONE
             ? g_strdup_printf(_("The mean frame took %s."), recorded.text)
-            : g_strdup_printf(_("Frame %u took %s."), answer->result->frame, recorded.text);
-    g_autofree char *name = why_text_dup_printable(
-        why_session_get_scaled_name(session) ? why_session_get_scaled_name(session) : "",
-        WHY_TEXT_NAME_CHARS / 2);
-    g_autofree char *estimate = why_session_get_scaled_name(session)
-                                    ? g_strdup_printf(_("With %s changed: about %s."), name,
-                                                      why_time_brief(answer->result->estimate).text)
-                                    : g_strdup(_("Choose a row to see the new path."));
-    return g_strconcat(took, " ", estimate, NULL);
+            : g_strdup_printf(_("Frame %u took %s."), what_if->frame, recorded.text);
+    return g_strjoin(" ", took, advice, NULL);
 }
 
+/* Picking the trial's row again, as a double click or Enter does, keeps it. */
 static void choose(WhySession *session, const WhyTableRow *row)
 {
-    const WhyEstimate *estimate = row->record;
+    WhyExperiment *experiment = why_session_get_experiment(session);
+    const double factor = ((const WhyWhatIfAnswer *)row->source)->result->trial_factor;
     g_autofree char *name = why_what_if_row_dup_name(row);
-    if (estimate->example != WHY_NONE &&
-        ((const WhyWhatIfAnswer *)row->source)->result->frame != WHY_NONE)
-        why_go_to_slice(session, estimate->example);
-    why_session_set_scaled_name(session, name);
+    const WhyEdit *old = why_experiment_find_edit(experiment, WHY_EDIT_FACTOR, name);
+    const WhyEdit *trial = why_experiment_find_trial(experiment);
+    if (!old || (old == trial && old->value != factor))
+        why_experiment_set_edit(experiment, (WhyEdit){WHY_EDIT_FACTOR, name, factor, true});
+    else if (trial && trial != old)
+        why_experiment_remove_edit(experiment, WHY_EDIT_FACTOR, trial->name);
+    else
+        why_experiment_add_name(experiment, name);
 }
 
 static uint32_t locate(WhySession *session, const WhyTableRows *rows)
 {
-    for (uint32_t number = 0; why_session_get_scaled_name(session) && number < rows->len;
-         number++) {
+    const WhyEdit *trial = why_experiment_find_trial(why_session_get_experiment(session));
+    for (uint32_t number = 0; trial && number < rows->len; number++) {
         const WhyTableRow row = why_table_rows_get(rows, number);
         g_autofree char *name = why_what_if_row_dup_name(&row);
-        if (strcmp(name, why_session_get_scaled_name(session)) == 0)
+        if (strcmp(name, trial->name) == 0)
             return number;
     }
     return WHY_NONE;
@@ -102,7 +101,7 @@ const WhyPanelKind why_what_if_panel = {
     .title = N_("What If"),
     .table = &why_what_if_table,
     .applies = applies,
-    .signals = {"range-changed", "question-changed"},
+    .signals = {"range-changed"},
     .dup_caption = dup_caption,
     .choices = choices,
     .filter_hint = N_("Name"),

@@ -1,6 +1,7 @@
 /* The widget that all panels of one table share. See why-panel.h. */
 #include "why-panel.h"
 
+#include "why-canvas.h"
 #include "why-config.h"
 #include "why-table-view.h"
 #include "why-text.h"
@@ -52,6 +53,8 @@ static void update_caption(WhyPanel *self)
     if (self->kind->dup_caption) {
         g_autofree char *custom = rows ? self->kind->dup_caption(self->session, rows) : NULL;
         gtk_label_set_text(self->caption, custom ? custom : _("working…"));
+        why_set_outdated(GTK_WIDGET(self->caption), custom && self->finding);
+        why_set_outdated(GTK_WIDGET(self->table), self->finding != NULL);
         return;
     }
 
@@ -157,7 +160,8 @@ static void on_analysis_changed(WhyPanel *self, WhyFound found)
         on_input_changed(self);
 }
 
-void why_panel_add(GtkNotebook *notebook, int tab, WhySession *session, const WhyPanelKind *kind)
+GtkWidget *why_panel_add(GtkNotebook *notebook, int tab, WhySession *session,
+                         const WhyPanelKind *kind)
 {
     WhyPanel *self = g_object_new(WHY_TYPE_PANEL, NULL);
     self->session = g_object_ref(session);
@@ -194,7 +198,9 @@ void why_panel_add(GtkNotebook *notebook, int tab, WhySession *session, const Wh
     g_signal_connect_swapped(session, "selection-changed", G_CALLBACK(follow_selection), self);
     g_signal_connect_swapped(why_session_get_frame_analysis(session), "changed",
                              G_CALLBACK(on_analysis_changed), self);
+    g_signal_connect_swapped(session, "experiment-edited", G_CALLBACK(follow_selection), self);
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
+    return GTK_WIDGET(self);
 }
 
 static void why_panel_dispose(GObject *object)

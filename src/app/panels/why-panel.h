@@ -62,7 +62,9 @@ extern const WhyPanelKind why_gpu_panel;
 extern const WhyPanelKind why_log_panel;
 extern const WhyPanelKind why_note_panel;
 
-void why_panel_add(GtkNotebook *notebook, int tab, WhySession *session, const WhyPanelKind *kind);
+/* Returns the new page. */
+GtkWidget *why_panel_add(GtkNotebook *notebook, int tab, WhySession *session,
+                         const WhyPanelKind *kind);
 /* Shows or hides a page. Hiding the one in front brings the first page to the front. */
 void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, bool to_front);
 

@@ -39,6 +39,11 @@ const WhyKey why_keys[] = {
     {"session.path-forward", "period", WHY_IN_VIEW, N_("Step forward along it")},
     {"session.use-as-frames", "u", WHY_IN_VIEW, N_("Use the selected name as frames")},
 
+    {.title = N_("What If")},
+    {"session.what-if", "i", WHY_IN_VIEW, N_("Show or hide the simulation")},
+    {"session.change-selection", "x", WHY_IN_VIEW, N_("Change the selected name")},
+    {"session.reset-changes", "<Shift>x", WHY_IN_VIEW, N_("Undo all changes")},
+
     {.title = N_("Selecting")},
     {"session.parent", "Up", WHY_IN_TIMELINE, N_("Parent slice")},
     {"session.child", "Down", WHY_IN_TIMELINE, N_("Child slice")},

@@ -48,13 +48,15 @@ static void select_visible(WhySession *session)
     why_session_select_range(session, &scope, WHY_NONE);
 }
 
-/* Escape ends one thing at each press, in this order: a load or export, the list of instances, the
- * search, the path, the selection. */
+/* Escape ends one thing at each press, in this order: a load or export, what-if, the list of
+ * instances, the search, the path, the selection. */
 static void escape(View *view, int unused)
 {
     GActionGroup *window = G_ACTION_GROUP(gtk_widget_get_root(GTK_WIDGET(view)));
     if (g_action_group_get_action_enabled(window, "cancel"))
         g_action_group_activate_action(window, "cancel", NULL);
+    else if (gtk_widget_get_visible(GTK_WIDGET(view->what_if)))
+        gtk_widget_set_visible(GTK_WIDGET(view->what_if), FALSE);
     else if (why_results_has_list(why_stats_view_get_instances(view->stats_view)))
         why_stats_view_close_instances(view->stats_view);
     else if (why_search_box_has_query(view->search_box))
@@ -63,7 +65,7 @@ static void escape(View *view, int unused)
         why_session_hide_path(view->session);
     else
         why_session_select_range(view->session, NULL, WHY_NONE);
-    gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
+    why_session_view_focus_timeline(view);
 }
 
 static void start_search(View *view, int unused)
@@ -156,7 +158,10 @@ static void show_hidden(View *view, int unused)
 
 static void focus(View *view, int on_filter)
 {
-    gtk_widget_grab_focus(on_filter ? GTK_WIDGET(view->track_filter) : GTK_WIDGET(view->timeline));
+    if (on_filter)
+        gtk_widget_grab_focus(GTK_WIDGET(view->track_filter));
+    else
+        why_session_view_focus_timeline(view);
 }
 
 static void show_menu(View *view, int unused)
@@ -189,9 +194,8 @@ static void step_panel(View *view, int direction)
 
 static void focus_pane(View *view, int on_inspector)
 {
-    gtk_widget_set_visible(on_inspector ? GTK_WIDGET(view->inspector) : GTK_WIDGET(view->panels),
-                           TRUE);
-    GtkWidget *pane = on_inspector ? GTK_WIDGET(view->inspector) : why_session_view_get_panel(view);
+    gtk_widget_set_visible(on_inspector ? view->side : GTK_WIDGET(view->panels), TRUE);
+    GtkWidget *pane = on_inspector ? view->side : why_session_view_get_panel(view);
     WhyTableView *table = why_table_view_find(pane);
     gtk_widget_child_focus(table ? GTK_WIDGET(table) : pane, GTK_DIR_TAB_FORWARD);
 }
@@ -222,12 +226,35 @@ static void show_arrow_menu(View *view, int unused)
     gtk_menu_button_popup(view->arrow_button);
 }
 
+static void toggle_what_if(GSimpleAction *action, GVariant *is_shown, void *what_if)
+{
+    gtk_widget_set_visible(what_if, g_variant_get_boolean(is_shown));
+}
+
+static void show_what_if_state(GtkWidget *what_if, GParamSpec *property, GSimpleAction *action)
+{
+    g_simple_action_set_state(action, g_variant_new_boolean(gtk_widget_get_visible(what_if)));
+}
+
+static void change_selection(View *view, int unused)
+{
+    gtk_widget_set_visible(view->side, TRUE);
+    why_changes_pane_add_selection(view->changes);
+}
+
+static void reset_changes(WhySession *session)
+{
+    why_experiment_reset(why_session_get_experiment(session));
+}
+
 typedef enum {
     ALWAYS,
     WITH_SLICE,
     WITH_TRACK,
     WITH_FRAMES,
     WITH_FRAMES_OR_SPANS,
+    WITH_FRAMES_AND_SLICE,
+    WITH_CHANGES,
     WITH_QUESTION,
     WITH_TASKS,
     WITH_PATH,
@@ -245,6 +272,8 @@ typedef struct {
     void (*call)(WhySession *session);
     void (*call_with)(WhySession *session, int argument);
     void (*run)(View *view, int argument);
+    /* Any other command is about the timeline, and so brings that back. */
+    bool keeps_what_if;
 } Command;
 
 static const Command commands[] = {
@@ -268,19 +297,22 @@ static const Command commands[] = {
     {"path-tracks", WITH_PATH, .call = why_show_only_path_tracks},
     {"path-back", WITH_PATH, -1, .call_with = why_go_to_neighbour_interval},
     {"path-forward", WITH_PATH, 1, .call_with = why_go_to_neighbour_interval},
-    {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame},
-    {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame},
-    {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame},
-    {"worst", WITH_FRAMES_OR_SPANS, .call = why_go_to_worst},
-    {"back", CAN_GO_BACK, -1, .call_with = why_session_travel},
-    {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel},
+    {"change-selection", WITH_FRAMES_AND_SLICE, .run = change_selection, .keeps_what_if = true},
+    {"reset-changes", WITH_CHANGES, .call = reset_changes, .keeps_what_if = true},
+    {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame,
+     .keeps_what_if = true},
+    {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame, .keeps_what_if = true},
+    {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame, .keeps_what_if = true},
+    {"worst", WITH_FRAMES_OR_SPANS, .call = why_go_to_worst, .keeps_what_if = true},
+    {"back", CAN_GO_BACK, -1, .call_with = why_session_travel, .keeps_what_if = true},
+    {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel, .keeps_what_if = true},
     {"select-visible", ALWAYS, .call = select_visible},
-    {"escape", ALWAYS, .run = escape},
+    {"escape", ALWAYS, .run = escape, .keeps_what_if = true},
     {"search", ALWAYS, .run = start_search},
     {"next-result", ALWAYS, 1, .run = step_result},
     {"previous-result", ALWAYS, -1, .run = step_result},
     {"find-all", WITH_SLICE, .run = find_all},
-    {"copy-name", WITH_SLICE, .run = copy_name},
+    {"copy-name", WITH_SLICE, .run = copy_name, .keeps_what_if = true},
     {"use-as-frames", WITH_SLICE, .call = use_as_frames},
     {"previous-track", ALWAYS, -1, .call_with = why_go_to_neighbour_track},
     {"next-track", ALWAYS, 1, .call_with = why_go_to_neighbour_track},
@@ -294,14 +326,14 @@ static const Command commands[] = {
     {"expand-all", ALWAYS, false, .call_with = collapse_all},
     {"show-hidden", ALWAYS, .run = show_hidden},
     {"filter-tracks", ALWAYS, true, .run = focus},
-    {"focus-timeline", ALWAYS, false, .run = focus},
+    {"focus-timeline", ALWAYS, false, .run = focus, .keeps_what_if = true},
     {"menu", ALWAYS, .run = show_menu},
     {"show-report", ALWAYS, .run = show_report},
-    {"previous-panel", ALWAYS, -1, .run = step_panel},
-    {"next-panel", ALWAYS, 1, .run = step_panel},
+    {"previous-panel", ALWAYS, -1, .run = step_panel, .keeps_what_if = true},
+    {"next-panel", ALWAYS, 1, .run = step_panel, .keeps_what_if = true},
     {"arrow-menu", ALWAYS, .run = show_arrow_menu},
-    {"focus-inspector", ALWAYS, true, .run = focus_pane},
-    {"focus-panel", ALWAYS, false, .run = focus_pane},
+    {"focus-inspector", ALWAYS, true, .run = focus_pane, .keeps_what_if = true},
+    {"focus-panel", ALWAYS, false, .run = focus_pane, .keeps_what_if = true},
     {"mark", ALWAYS, .run = mark},
     {"next-mark", WITH_MARKS, 1, .run = step_mark},
     {"previous-mark", WITH_MARKS, -1, .run = step_mark},
@@ -312,6 +344,8 @@ static const Command commands[] = {
 static void run_command(GSimpleAction *action, GVariant *parameter, View *view)
 {
     const Command *command = g_object_get_data(G_OBJECT(action), "command");
+    if (!command->keeps_what_if)
+        gtk_widget_set_visible(GTK_WIDGET(view->what_if), FALSE);
     if (command->call)
         command->call(view->session);
     else if (command->call_with)
@@ -383,6 +417,8 @@ static void update_actions(WhySession *session, GActionMap *actions)
         [WITH_TRACK] = state->current.group != WHY_NONE,
         [WITH_FRAMES] = why_session_get_frames(session) != NULL,
         [WITH_FRAMES_OR_SPANS] = why_session_find_default_question(session, &(WhyQuestion){0}),
+        [WITH_FRAMES_AND_SLICE] = why_session_get_frames(session) && state->slice != WHY_NONE,
+        [WITH_CHANGES] = why_experiment_get_edits(why_session_get_experiment(session))->len > 0,
         [WITH_QUESTION] = why_session_get_question(session) != NULL,
         [WITH_TASKS] = why_session_get_capture(session)->tasks.list.len > 0,
         [WITH_PATH] = why_session_get_path(session) != NULL,
@@ -394,6 +430,8 @@ static void update_actions(WhySession *session, GActionMap *actions)
         g_simple_action_set_enabled(
             G_SIMPLE_ACTION(g_action_map_lookup_action(actions, commands[i].name)),
             met[commands[i].condition]);
+    g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "what-if")),
+                                met[WITH_FRAMES]);
     g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "series")),
                               g_variant_new_int32((int)why_session_get_chosen_series(session)));
     const WhyTime budget = why_session_get_budget_choice(session);
@@ -420,10 +458,17 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
     g_action_map_add_action_entries(actions, &edit, 1, self->note_editor);
     why_arrow_menu_install(self->arrow_button, actions, self->session);
     g_autoptr(GPropertyAction) inspector =
-        g_property_action_new("inspector", self->inspector, "visible");
+        g_property_action_new("inspector", self->side, "visible");
     g_autoptr(GPropertyAction) panels = g_property_action_new("panels", self->panels, "visible");
     g_action_map_add_action(actions, G_ACTION(inspector));
     g_action_map_add_action(actions, G_ACTION(panels));
+    /* A property action could not be disabled. */
+    g_autoptr(GSimpleAction) what_if = g_simple_action_new_stateful(
+        "what-if", NULL, g_variant_new_boolean(gtk_widget_get_visible(GTK_WIDGET(self->what_if))));
+    g_signal_connect_object(what_if, "change-state", G_CALLBACK(toggle_what_if), self->what_if, 0);
+    g_signal_connect_object(self->what_if, "notify::visible", G_CALLBACK(show_what_if_state),
+                            what_if, 0);
+    g_action_map_add_action(actions, G_ACTION(what_if));
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
@@ -439,10 +484,11 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
     why_timeline_watch_keys(self->timeline, GTK_WIDGET(self));
 
     static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",
-                                          "history-changed",   "path-changed",   "notes-changed"};
+                                          "history-changed",   "path-changed",   "notes-changed",
+                                          "experiment-edited"};
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         g_signal_connect_object(self->session, changes[i], G_CALLBACK(update_actions), group, 0);
     update_actions(self->session, actions);
     gtk_widget_insert_action_group(GTK_WIDGET(window), "session", G_ACTION_GROUP(group));
-    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    why_session_view_focus_timeline(self);
 }

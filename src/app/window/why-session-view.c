@@ -31,6 +31,37 @@ static void on_notice(WhySessionView *self, const char *text)
     why_toast_show(self->toast, text, NOTICE_SECONDS, NULL, NULL);
 }
 
+void why_session_view_focus_timeline(WhySessionView *self)
+{
+    gtk_widget_grab_focus(gtk_widget_get_visible(GTK_WIDGET(self->what_if))
+                              ? why_what_if_view_get_sketch(self->what_if)
+                              : GTK_WIDGET(self->timeline));
+}
+
+static void on_what_if_toggled(WhySessionView *self)
+{
+    if (gtk_widget_get_visible(GTK_WIDGET(self->what_if))) {
+        gtk_widget_set_visible(self->side, TRUE);
+        gtk_notebook_set_current_page(self->panels,
+                                      gtk_notebook_page_num(self->panels, self->what_if_page));
+    }
+    if (!gtk_widget_get_focus_child(GTK_WIDGET(self->panels)))
+        why_session_view_focus_timeline(self);
+}
+
+/* The other panels lead to places in the timeline. */
+static void on_page_switched(WhySessionView *self, GtkWidget *page)
+{
+    if (page != self->what_if_page)
+        gtk_widget_set_visible(GTK_WIDGET(self->what_if), FALSE);
+}
+
+static void on_edited(WhySessionView *self, WhyExperiment *experiment)
+{
+    if (why_experiment_get_edits(experiment)->len > 0 && why_session_get_frames(self->session))
+        gtk_widget_set_visible(GTK_WIDGET(self->what_if), TRUE);
+}
+
 /* The focus may be on a link that is about to be destroyed, and the keys must keep working. */
 static void move_focus_from_inspector(WhySessionView *self)
 {
@@ -73,6 +104,7 @@ static void on_frames_changed(WhySessionView *self)
 {
     const WhyFrameSeries *frames = why_session_get_frames(self->session);
     gtk_widget_set_visible(self->frame_bar, frames != NULL);
+    gtk_widget_set_visible(self->what_if_button, frames != NULL);
     g_autofree char *chosen = frames ? dup_series_title(frames) : g_strdup("");
     gtk_label_set_text(self->series_name, chosen);
     g_menu_remove_all(self->series_menu);
@@ -159,9 +191,20 @@ WhySessionView *why_session_view_new(WhySession *session)
     why_stats_view_set_session(self->stats_view, session);
     why_results_set_session(self->matches, session, false);
     why_search_box_set_session(self->search_box, session, self->matches);
-    for (size_t i = 0; i < G_N_ELEMENTS(panels); i++)
-        why_panel_add(self->panels, (int)i + 1, session, panels[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
+        GtkWidget *page = why_panel_add(self->panels, (int)i + 1, session, panels[i]);
+        if (panels[i] == &why_what_if_panel)
+            self->what_if_page = page;
+    }
     why_calls_panels_add(self->panels, 1, session);
+    why_what_if_view_set_session(self->what_if, session);
+    why_changes_pane_set_session(self->changes, session);
+    g_signal_connect_object(self->what_if, "notify::visible", G_CALLBACK(on_what_if_toggled), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->panels, "switch-page", G_CALLBACK(on_page_switched), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(why_session_get_experiment(session), "edited", G_CALLBACK(on_edited),
+                            self, G_CONNECT_SWAPPED);
 
     const struct {
         const char *signal;
@@ -199,11 +242,17 @@ static void copy_property(void *to, void *from, const char *name)
 
 void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old)
 {
+    const GArray *edits = why_experiment_get_edits(why_session_get_experiment(old->session));
+    for (unsigned i = 0; i < edits->len; i++)
+        why_experiment_set_edit(why_session_get_experiment(self->session),
+                                g_array_index(edits, WhyEdit, i));
+    if (why_session_get_frames(self->session))
+        copy_property(self->what_if, old->what_if, "visible");
     copy_property(self->side_pane, old->side_pane, "position");
     copy_property(self->side_pane, old->side_pane, "position-set");
     copy_property(self->bottom_pane, old->bottom_pane, "position");
     copy_property(self->bottom_pane, old->bottom_pane, "position-set");
-    copy_property(self->inspector, old->inspector, "visible");
+    copy_property(self->side, old->side, "visible");
     copy_property(self->panels, old->panels, "visible");
     copy_property(self->track_filter, old->track_filter, "text");
     if (gtk_notebook_get_n_pages(self->panels) == gtk_notebook_get_n_pages(old->panels))
@@ -218,8 +267,7 @@ static void fit_panes(WhySessionView *self)
     GdkSurface *surface = gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(self)));
     gtk_widget_set_size_request(GTK_WIDGET(self->panels), -1,
                                 PANELS_HEIGHT(gdk_surface_get_height(surface)));
-    gtk_widget_set_size_request(GTK_WIDGET(self->inspector),
-                                INSPECTOR_WIDTH(gdk_surface_get_width(surface)), -1);
+    gtk_widget_set_size_request(self->side, INSPECTOR_WIDTH(gdk_surface_get_width(surface)), -1);
 }
 
 static void on_realized(WhySessionView *self)
@@ -233,6 +281,9 @@ static void why_session_view_dispose(GObject *object)
 {
     WhySessionView *self = WHY_SESSION_VIEW(object);
     g_clear_handle_id(&self->inspector_update, g_source_remove);
+    /* Taking the notebook apart switches its pages. */
+    if (self->panels)
+        g_signal_handlers_disconnect_by_data(self->panels, self);
     if (self->note_editor)
         gtk_widget_unparent(GTK_WIDGET(g_steal_pointer(&self->note_editor)));
     /* The template would unparent this child without the bin knowing. */
@@ -248,12 +299,14 @@ static void why_session_view_class_init(WhySessionViewClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = why_session_view_dispose;
+    g_type_ensure(WHY_TYPE_CHANGES_PANE);
     g_type_ensure(WHY_TYPE_FRAME_VIEW);
     g_type_ensure(WHY_TYPE_RESULTS);
     g_type_ensure(WHY_TYPE_SEARCH_BOX);
     g_type_ensure(WHY_TYPE_STATS_VIEW);
     g_type_ensure(WHY_TYPE_TIMELINE);
     g_type_ensure(WHY_TYPE_TOAST);
+    g_type_ensure(WHY_TYPE_WHAT_IF_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-session-view.ui");
     BIND(toast);
@@ -270,6 +323,10 @@ static void why_session_view_class_init(WhySessionViewClass *class)
     BIND(horizontal_bar);
     BIND(vertical_bar);
     BIND(context_menu);
+    BIND(what_if);
+    BIND(what_if_button);
+    BIND(changes);
+    BIND(side);
     BIND(inspector);
     BIND(panels);
     BIND(stats_view);
@@ -279,7 +336,7 @@ static void why_session_view_class_init(WhySessionViewClass *class)
     BIND(bottom_pane);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_matches_changed);
-    gtk_widget_class_bind_template_callback(widget_class, gtk_widget_grab_focus);
+    gtk_widget_class_bind_template_callback(widget_class, why_session_view_focus_timeline);
 }
 
 static void why_session_view_init(WhySessionView *self)

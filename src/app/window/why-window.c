@@ -145,9 +145,10 @@ static void on_session_replaced(WhyWindow *self, gboolean is_fresh)
     g_autoptr(WhySessionView) old = self->view ? g_object_ref(self->view) : NULL;
     remove_view(self);
     self->view = why_session_view_new(why_workspace_get_session(self->workspace));
+    adw_bin_set_child(self->session_page, GTK_WIDGET(self->view));
+    /* A notebook cannot switch pages until it is in a window. */
     if (old)
         why_session_view_copy_layout(self->view, old);
-    adw_bin_set_child(self->session_page, GTK_WIDGET(self->view));
     show_state(self);
     why_session_view_install_actions(self->view, GTK_WINDOW(self));
     if (is_fresh)

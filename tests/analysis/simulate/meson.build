@@ -1,1 +1,1 @@
-programs = ['what-if', 'simulation', 'schedules']
+programs = ['what-if', 'simulation', 'schedules', 'forecast']
