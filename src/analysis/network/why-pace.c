@@ -187,7 +187,7 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
     Site site = {first, .len = len};
     /* A thread that ticks on while frames are late does not pace them. */
     if (len < (is_asleep ? 3 : LEAST_FOR_EVIDENCE) || len > frames + 3 + (leads ? frames / 4 : 0) ||
-        len < draft->series->len / 4)
+        len < draft->series->len / (is_asleep ? 4 : 2))
         return site;
     double total = 0;
     for (size_t i = 0; i < len; i++) {

@@ -63,16 +63,20 @@ void why_simulation_sum_path(const WhySimulation *simulation, const WhyNames *na
     const WhyNetwork *network = simulation->network;
     const Frames frames = choose_frames(simulation, frame);
     memset(by_name, 0, names->list.len * sizeof *by_name);
-    /* Frames that end inside one long wait share its path, so each goes on from the one after it.
-     */
-    WhyMomentId shared_end = WHY_NONE;
+    /* Where frames follow each other at once, their sum depends on one path through them all. So
+     * each goes on from the frame after it, as do frames that end inside one long wait. */
+    WhyMomentId later_end = WHY_NONE;
     WhyMomentId resume = WHY_NONE;
+    WhyTime later_start = INT64_MAX;
     for (uint32_t i = frames.first + frames.len; i-- > frames.first;) {
         const WhyRange range = why_simulation_frame(simulation, i);
         const WhyMomentId end = why_network_moment_after(network, network->frames.at[i].end);
-        WhyMomentId id = end == shared_end && simulation->times[resume] >= range.end ? resume : end;
-        shared_end = end;
-        resume = id;
+        const bool goes_on =
+            resume != WHY_NONE && later_start >= range.end &&
+            (end == later_end || later_start - range.end <= (range.end - range.start) / 64);
+        WhyMomentId id = resume = goes_on ? resume : end;
+        later_end = end;
+        later_start = range.start;
         while (id != WHY_NONE && simulation->times[id] > range.start) {
             const WhyMomentId before = step_back(simulation, id);
             if (before + 1 == id && network->moments.at[id].first_stint != WHY_NONE)
