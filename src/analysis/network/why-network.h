@@ -187,6 +187,8 @@ typedef struct {
     WhyTime period;
     /* The name of the wait that keeps the pace, or WHY_NONE. */
     WhyLabelId label;
+    /* A grid with twice the ticks, of which every other is missed, would look the same. */
+    bool may_be_finer;
 } WhyPace;
 
 typedef struct {

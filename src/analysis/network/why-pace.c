@@ -208,20 +208,20 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
     return is_timer ? (Site){first, len, rhythm, leads ? 1024 * total : total} : site;
 }
 
-/* A loop that always takes two ticks of a display shows only their sum. If the capture gives the
- * display's rate, and the loop never waits for longer than one tick, that is the period. */
-static WhyTime divide_period(const Finder *finder, const Site *site)
+/* A loop that always takes two ticks shows only their sum, and never waits for longer than one. If
+ * the capture gives the display's rate, that tells. */
+static WhyPace measure_grid(const Finder *finder, const Site *site)
 {
     const WhyTime period = site->rhythm.period;
     const WhyTime tick = finder->draft->series->budget;
-    if (tick <= 0 || tick > period / 2 + period / 64 ||
-        ABS(why_rhythm_offset(period, tick)) > tick / 64)
-        return period;
     for (size_t i = 0; i < site->len; i++)
         finder->spare[i] = site->first[i].range.end - site->first[i].range.start;
-    return why_percentile(finder->spare, site->len, 90) <= tick
-               ? period / ((period + tick / 2) / tick)
-               : period;
+    const WhyTime long_wait = why_percentile(finder->spare, site->len, 90);
+    if (tick <= 0 || tick / 2 > period || ABS(why_rhythm_offset(period, tick)) > tick / 64)
+        return (WhyPace){WHY_PACE_GRID, period, .may_be_finer = long_wait <= period / 2};
+    return (WhyPace){WHY_PACE_GRID, .period = long_wait <= tick
+                                                  ? period / MAX((period + tick / 2) / tick, 1)
+                                                  : period};
 }
 
 static bool add_ticks(WhyDraft *draft, const Site *site, WhyTime period)
@@ -251,10 +251,10 @@ static bool adopt_site(const Finder *finder, const Site *site)
     WhyDraft *draft = finder->draft;
     WhyNetwork *network = draft->network;
     const WhyContextId context = network->stints.at[site->first->stint].context;
-    network->pace =
-        (WhyPace){site->rhythm.is_grid ? WHY_PACE_GRID : WHY_PACE_DEADLINE,
-                  site->rhythm.is_grid ? divide_period(finder, site) : site->rhythm.period,
-                  context == WHY_NONE ? WHY_NONE : network->contexts.at[context].label};
+    network->pace = site->rhythm.is_grid
+                        ? measure_grid(finder, site)
+                        : (WhyPace){WHY_PACE_DEADLINE, .period = site->rhythm.period};
+    network->pace.label = context == WHY_NONE ? WHY_NONE : network->contexts.at[context].label;
     draft->beat = network->pace.period;
     for (size_t i = 0; i < site->len; i++)
         network->stints.at[site->first[i].stint].is_spare = true;
@@ -265,7 +265,7 @@ static bool adopt_site(const Finder *finder, const Site *site)
 static void adopt_budget(WhyDraft *draft)
 {
     WhyNetwork *network = draft->network;
-    network->pace = (WhyPace){WHY_PACE_DEADLINE, draft->series->budget, WHY_NONE};
+    network->pace = (WhyPace){WHY_PACE_DEADLINE, draft->series->budget, WHY_NONE, false};
     draft->beat = network->pace.period;
     for (size_t id = 0; id < network->strands.len; id++) {
         const WhyStrand *strand = &network->strands.at[id];

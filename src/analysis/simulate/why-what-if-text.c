@@ -77,22 +77,35 @@ static char *dup_advice_on_names(const WhyWhatIf *what_if)
                                  percent, why_time_brief(pace->period).text);
 }
 
+/* NULL if there is nothing to say. */
+static char *dup_advice_on_workers(const WhyWhatIf *what_if)
+{
+    const size_t pools = what_if->network->pools.len;
+    if (!gains(what_if, what_if->workers_trial))
+        return pools == 0 || pools > WHY_TRIED_POOLS
+                   ? NULL
+                   : g_strdup(_("More workers would gain little."));
+    const WhyPool *pool = &what_if->network->pools.at[what_if->best_pool];
+    g_autofree char *name = why_text_dup_printable(pool->name, WHY_TEXT_NAME_CHARS / 2);
+    return g_strdup_printf(_("With %u workers in the pool “%s” in place of %u, it would take %s."),
+                           2 * pool->workers, name, pool->workers,
+                           why_time_brief(what_if->workers_trial).text);
+}
+
 char *why_what_if_dup_advice(const WhyWhatIf *what_if)
 {
     if (what_if->trial_factor >= 1)
         return NULL;
-    g_autofree char *names = dup_advice_on_names(what_if);
-    const size_t pools = what_if->network->pools.len;
-    if (pools == 0 || (pools > WHY_TRIED_POOLS && !gains(what_if, what_if->workers_trial)))
-        return g_steal_pointer(&names);
-    const WhyPool *pool = &what_if->network->pools.at[what_if->best_pool];
-    g_autofree char *name = why_text_dup_printable(pool->name, WHY_TEXT_NAME_CHARS / 2);
-    g_autofree char *workers =
-        gains(what_if, what_if->workers_trial)
-            ? g_strdup_printf(
-                  _("With %u workers in the pool “%s” in place of %u, it would take %s."),
-                  2 * pool->workers, name, pool->workers,
-                  why_time_brief(what_if->workers_trial).text)
-            : g_strdup(_("More workers would gain little."));
-    return g_strconcat(names, " ", workers, NULL);
+    char *advice = dup_advice_on_names(what_if);
+    g_autofree char *workers = dup_advice_on_workers(what_if);
+    if (workers)
+        why_text_replace(&advice, g_strconcat(advice, " ", workers, NULL));
+    const WhyPace *pace = &what_if->network->pace;
+    if (pace->may_be_finer) {
+        g_autofree char *doubt = g_strdup_printf(
+            _("The capture does not show whether the timer ticks more often than every %s."),
+            why_time_brief(pace->period).text);
+        why_text_replace(&advice, g_strconcat(advice, " ", doubt, NULL));
+    }
+    return advice;
 }
