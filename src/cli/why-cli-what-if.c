@@ -98,7 +98,7 @@ static void print_json_head(const WhyWhatIf *what_if, const WhyTableRows *rows,
     why_print_json_integer(", ", "pace_ns",
                            network->pace.kind == WHY_PACE_NONE ? WHY_TIME_NONE
                                                                : network->pace.period);
-    why_print_json_integer(", ", "deadlocks", what_if->deadlocks);
+    why_print_json_integer(", ", "deadlocks", what_if->caveats.deadlocks);
     print_pair(what_if);
     print_pools(rows);
     print_slack(rows);

@@ -1,4 +1,5 @@
 sources = files(
+  'why-beat.c',
   'why-claim-delays.c',
   'why-claims.c',
   'why-cycles.c',
@@ -12,7 +13,6 @@ sources = files(
   'why-places.c',
   'why-pools.c',
   'why-priorities.c',
-  'why-rhythm.c',
   'why-stints.c',
   'why-strand-gpu.c',
   'why-strands.c',

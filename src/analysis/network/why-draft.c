@@ -27,7 +27,7 @@ static bool begin_draft(WhyDraft *draft)
     WhyNetwork *network = draft->network;
     const size_t tracks = draft->capture->tracks.len;
     const size_t tasks = draft->capture->tasks.list.len;
-    network->pace.label = WHY_NONE;
+    network->pace.context = WHY_NONE;
     network->strand_of_track = why_memory_array(network->memory, WhyStrandId, tracks);
     network->strand_of_task = why_memory_array(network->memory, WhyStrandId, tasks);
     draft->tracks = why_memory_array(draft->scratch, WhyDraftTrack, tracks);

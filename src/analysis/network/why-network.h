@@ -59,11 +59,13 @@ typedef struct {
     WhyContextId context;
     WhyStintKind kind;
     /* The capture shows that the thread slept, and not for the disk or another thread. */
-    bool is_asleep;
+    bool is_asleep : 1;
+    /* The thread waited, and the capture does not say for what. */
+    bool is_blind : 1;
     /* It lies between the thread's tasks and calls, and is not known to be work. */
-    bool is_gap;
+    bool is_gap : 1;
     /* It is time that a paced loop has to spare. */
-    bool is_spare;
+    bool is_spare : 1;
 } WhyStint;
 
 typedef enum __attribute__((packed)) {
@@ -185,10 +187,14 @@ typedef enum {
 typedef struct {
     WhyPaceKind kind;
     WhyTime period;
-    /* The name of the wait that keeps the pace, or WHY_NONE. */
-    WhyLabelId label;
+    /* Of the wait that keeps the pace, or WHY_NONE. */
+    WhyContextId context;
     /* A grid with twice the ticks, of which every other is missed, would look the same. */
     bool may_be_finer;
+    /* No tick was missed, so a loop that goes on at once when it is late would look the same. */
+    bool may_not_wait;
+    /* The work hardly varies, so a sleep until a tick and one of a fixed length look the same. */
+    bool may_be_fixed;
 } WhyPace;
 
 typedef struct {

@@ -1,19 +1,18 @@
 /* Finds the wait that sets a loop's pace, if there is one.
  *
  * The long stints are sorted into sites, such as "the gap after Render on the game thread". A site
- * keeps the pace if it comes once in a frame, and its ends are regular though its starts are not.
- * Where the capture shows that the thread slept, it is enough that the ends are regular and that
- * the sleeps are not of one fixed length. */
+ * keeps the pace if it comes once in a frame, its ends are regular, and it gets shorter as the work
+ * before it gets longer. Work that hardly varies cannot show that. It is then enough that the wait
+ * is for the display, or that the frames' thread is seen to sleep until the ticks of a grid. */
 #include "why-draft.h"
 
+#include "why-beat.h"
 #include "why-percentile.h"
-#include "why-rhythm.h"
 #include "why-sort.h"
 #include "why-tree-stacks.h"
 
-/* It takes this many stints to tell a timer from chance, where nothing else shows one. */
-#define LEAST_FOR_EVIDENCE 8
-#define EVIDENCE_RATIO 3
+/* Fewer times can lie on a grid by chance. */
+#define LEAST_FOR_GRID 8
 /* A wake-up's delay is measured against the promptest of this many ticks on either side. */
 #define NEIGHBOURS 4
 /* A call to sleep is no further than this many functions above the kernel's innermost. */
@@ -31,7 +30,7 @@ typedef struct {
     WhyDraft *draft;
     WHY_COLUMN(Candidate) candidates;
     WhyMap sites;
-    /* Each has room for a time of every candidate. */
+    /* Each has room for a time of every candidate, and `spare` for three. */
     WhyTime *starts;
     WhyTime *ends;
     WhyTime *spare;
@@ -40,9 +39,12 @@ typedef struct {
 typedef struct {
     const Candidate *first;
     size_t len;
-    WhyRhythm rhythm;
+    WhyBeat beat;
     /* The greater, the likelier it is to be what the frames wait for. */
     double weight;
+    /* It is a regular sleep of the frames' thread, and the work varies too little to show its kind.
+     */
+    bool may_be_fixed;
 } Site;
 
 static bool comes_before(const Candidate *a, const Candidate *b, const void *context)
@@ -149,15 +151,6 @@ static WhyTime find_precision(const WhyDraft *draft, const WhyStrand *strand)
     return samples ? MIN(samples->interval + samples->interval / 2, draft->period / 8) : 0;
 }
 
-/* The median change in length from one stint to the next. */
-static WhyTime measure_change_in_length(const Finder *finder, size_t len)
-{
-    for (size_t i = 1; i < len; i++)
-        finder->spare[i - 1] = ABS((finder->ends[i] - finder->starts[i]) -
-                                   (finder->ends[i - 1] - finder->starts[i - 1]));
-    return why_percentile(finder->spare, len - 1, 50);
-}
-
 /* Whether frames that miss a tick go on at once, as they do where a loop catches up. */
 static bool skips_late_waits(const Finder *finder, size_t len)
 {
@@ -180,14 +173,14 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
 {
     const WhyDraft *draft = finder->draft;
     const WhyStrand *strand = &draft->network->strands.at[first->strand];
-    const bool is_asleep = draft->network->stints.at[first->stint].is_asleep;
+    const WhyStint *stint = &draft->network->stints.at[first->stint];
     const bool leads = strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
     const size_t frames =
         why_draft_count_frames(draft, (WhyRange){first->range.end, first[len - 1].range.end});
     Site site = {first, .len = len};
     /* A thread that ticks on while frames are late does not pace them. */
-    if (len < (is_asleep ? 3 : LEAST_FOR_EVIDENCE) || len > frames + 3 + (leads ? frames / 4 : 0) ||
-        len < draft->series->len / (is_asleep ? 4 : 2))
+    if (len > frames + 3 + (leads ? frames / 4 : 0) ||
+        len < draft->series->len / (stint->is_asleep ? 4 : 2))
         return site;
     double total = 0;
     for (size_t i = 0; i < len; i++) {
@@ -195,29 +188,38 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
         finder->ends[i] = first[i].range.end;
         total += (double)(finder->ends[i] - finder->starts[i]);
     }
-    WhyRhythm rhythm =
-        why_rhythm_find(finder->ends, len, find_precision(draft, strand), finder->spare);
-    if (rhythm.period == 0 || rhythm.period - draft->period > draft->period / 8)
+    WhyBeat beat = why_beat_find(finder->ends, len, find_precision(draft, strand), finder->spare);
+    if (beat.period == 0 || beat.period - draft->period > draft->period / 8)
         return site;
-    const bool is_timer =
-        is_asleep ? measure_change_in_length(finder, len) >= rhythm.jitter / 2
-                  : why_rhythm_jitter(finder->starts, len, rhythm.period, 1, finder->spare) /
-                            EVIDENCE_RATIO >
-                        MAX(rhythm.jitter, rhythm.period / 4096);
-    rhythm.is_grid &= !skips_late_waits(finder, len);
-    return is_timer ? (Site){first, len, rhythm, leads ? 1024 * total : total} : site;
+    const bool is_for_display =
+        stint->is_asleep &&
+        draft->network->contexts.at[stint->context].awaits == WHY_AWAITS_DISPLAY;
+    /* A thread leaves the CPU a varying while after it has set its timer. */
+    const bool is_scheduled =
+        strand->kind == WHY_STRAND_TRACK && draft->capture->tracks.at[strand->of].vertex_count > 0;
+    const WhyAbsorption absorption =
+        why_beat_find_absorption(finder->starts, finder->ends, len, beat,
+                                 is_scheduled ? beat.period / 64 : 0, finder->spare);
+    const bool is_sure = is_for_display || absorption == WHY_ABSORBS_WORK;
+    const bool is_own_sleep = stint->is_asleep && leads && len >= LEAST_FOR_GRID;
+    const bool is_timer = is_sure || (is_own_sleep && beat.is_grid);
+    site.may_be_fixed = !is_sure && is_own_sleep && absorption == WHY_ABSORPTION_UNKNOWN &&
+                        !(beat.is_grid && beat.was_missed);
+    beat.is_grid &= !skips_late_waits(finder, len);
+    return is_timer ? (Site){first, len, beat, leads ? 1024 * total : total, site.may_be_fixed}
+                    : site;
 }
 
 /* A loop that always takes two ticks shows only their sum, and never waits for longer than one. If
  * the capture gives the display's rate, that tells. */
 static WhyPace measure_grid(const Finder *finder, const Site *site)
 {
-    const WhyTime period = site->rhythm.period;
+    const WhyTime period = site->beat.period;
     const WhyTime tick = finder->draft->series->budget;
     for (size_t i = 0; i < site->len; i++)
         finder->spare[i] = site->first[i].range.end - site->first[i].range.start;
     const WhyTime long_wait = why_percentile(finder->spare, site->len, 90);
-    if (tick <= 0 || tick / 2 > period || ABS(why_rhythm_offset(period, tick)) > tick / 64)
+    if (tick <= 0 || tick / 2 > period || ABS(why_beat_offset(period, tick)) > tick / 64)
         return (WhyPace){WHY_PACE_GRID, period, .may_be_finer = long_wait <= period / 2};
     return (WhyPace){WHY_PACE_GRID, .period = long_wait <= tick
                                                   ? period / MAX((period + tick / 2) / tick, 1)
@@ -232,7 +234,7 @@ static bool add_ticks(WhyDraft *draft, const Site *site, WhyTime period)
         WhyTime delay = 0;
         for (size_t k = i - MIN(i, NEIGHBOURS); k < MIN(site->len, i + NEIGHBOURS + 1); k++) {
             const WhyTime offset =
-                why_rhythm_offset(wait->range.end - site->first[k].range.end, period);
+                why_beat_offset(wait->range.end - site->first[k].range.end, period);
             delay = offset < period / 4 ? MAX(delay, offset) : delay;
         }
         const WhyTime until_tick =
@@ -250,22 +252,23 @@ static bool adopt_site(const Finder *finder, const Site *site)
 {
     WhyDraft *draft = finder->draft;
     WhyNetwork *network = draft->network;
-    const WhyContextId context = network->stints.at[site->first->stint].context;
-    network->pace = site->rhythm.is_grid
-                        ? measure_grid(finder, site)
-                        : (WhyPace){WHY_PACE_DEADLINE, .period = site->rhythm.period};
-    network->pace.label = context == WHY_NONE ? WHY_NONE : network->contexts.at[context].label;
+
+    network->pace = site->beat.is_grid ? measure_grid(finder, site)
+                                       : (WhyPace){WHY_PACE_DEADLINE, .period = site->beat.period};
+    network->pace.context = network->stints.at[site->first[site->len / 2].stint].context;
+    network->pace.may_be_fixed = site->may_be_fixed;
+    network->pace.may_not_wait = site->beat.is_grid && !site->beat.was_missed;
     draft->beat = network->pace.period;
     for (size_t i = 0; i < site->len; i++)
         network->stints.at[site->first[i].stint].is_spare = true;
-    return !site->rhythm.is_grid || add_ticks(draft, site, network->pace.period);
+    return !site->beat.is_grid || add_ticks(draft, site, network->pace.period);
 }
 
 /* A browser or a UI toolkit begins frames at the display's rate, which is their budget. */
 static void adopt_budget(WhyDraft *draft)
 {
     WhyNetwork *network = draft->network;
-    network->pace = (WhyPace){WHY_PACE_DEADLINE, draft->series->budget, WHY_NONE, false};
+    network->pace = (WhyPace){WHY_PACE_DEADLINE, draft->series->budget, .context = WHY_NONE};
     draft->beat = network->pace.period;
     for (size_t id = 0; id < network->strands.len; id++) {
         const WhyStrand *strand = &network->strands.at[id];
@@ -286,7 +289,7 @@ bool why_draft_find_pace(WhyDraft *draft)
     if (!list_candidates(&finder))
         return false;
     const size_t room = MAX(finder.candidates.len, series->len);
-    finder.starts = why_memory_array(draft->scratch, WhyTime, 3 * room);
+    finder.starts = why_memory_array(draft->scratch, WhyTime, 5 * room);
     if (!finder.starts)
         return false;
     finder.ends = finder.starts + room;
@@ -299,16 +302,14 @@ bool why_draft_find_pace(WhyDraft *draft)
             end++;
         const Site site = judge_site(&finder, &finder.candidates.at[first], end - first);
         best = site.weight > best.weight ? site : best;
+        draft->network->pace.may_be_fixed |= site.may_be_fixed;
     }
     if (best.weight > 0)
         return adopt_site(&finder, &best);
-    if (series->budget > 0 && !series->is_marked) {
-        adopt_budget(draft);
-        return true;
-    }
+
     for (uint32_t i = 0; i < series->len; i++)
         finder.starts[i] = series->frames[i].start;
-    const WhyRhythm rhythm = why_rhythm_find(finder.starts, series->len, 0, finder.spare);
-    draft->beat = rhythm.is_grid ? rhythm.period : 0;
+    const WhyBeat beat = why_beat_find(finder.starts, series->len, 0, finder.spare);
+    draft->beat = beat.is_grid ? beat.period : 0;
     return true;
 }

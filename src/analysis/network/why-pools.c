@@ -20,7 +20,11 @@ typedef struct {
     WhyMap threads_of_name;
     WhyMap pool_of_name;
     WhyMap pool_of_task_name;
+    WhyMap thread_of_task_name;
+    /* How many pools have each name. */
     WhyMap pools_of_name;
+    /* For each track, an earlier one or itself. Those that lead to the same track are one pool. */
+    WhyTrackId *kin;
 } Finder;
 
 static const WhyRow *top_row(const WhyTrack *track)
@@ -98,16 +102,33 @@ static WhyPoolId add_pool(Finder *finder, WhyStr name)
                : WHY_NONE;
 }
 
-/* The pool that is known to run a task of the same name as one of this thread's, or WHY_NONE. */
-static WhyPoolId find_pool_by_tasks(const Finder *finder, WhyTrackId track, uint32_t process)
+static WhyTrackId find_root(const Finder *finder, WhyTrackId track)
+{
+    WhyTrackId *kin = finder->kin;
+    while (kin[track] != track) {
+        kin[track] = kin[kin[track]];
+        track = kin[track];
+    }
+    return track;
+}
+
+/* Makes a thread the kin of all before it that ran a task of the same name. */
+static bool find_kin(Finder *finder, WhyTrackId track, uint32_t process)
 {
     const WhyCapture *capture = finder->draft->capture;
     const WhyRow *row = top_row(&capture->tracks.at[track]);
-    WhyPoolId pool = WHY_NONE;
-    for (WhySliceId slice = row->first; pool == WHY_NONE && slice < row->first + row->len; slice++)
-        pool = why_map_get(&finder->pool_of_task_name,
-                           why_pair(process, why_slice_label(capture, slice)->key));
-    return pool;
+    for (WhySliceId slice = row->first; slice < row->first + row->len; slice++) {
+        if (why_slice_kind(capture, slice) != WHY_SLICE_TASK)
+            continue;
+        uint32_t *first = why_map_slot(finder->draft->scratch, &finder->thread_of_task_name,
+                                       why_pair(process, why_slice_label(capture, slice)->key));
+        if (!first)
+            return false;
+        *first = MIN(*first, track);
+        const WhyTrackId roots[] = {find_root(finder, *first), find_root(finder, track)};
+        finder->kin[MAX(roots[0], roots[1])] = MIN(roots[0], roots[1]);
+    }
+    return true;
 }
 
 static bool join_pool(Finder *finder, WhyTrackId track, WhyPoolId pool)
@@ -127,7 +148,7 @@ static bool join_pool(Finder *finder, WhyTrackId track, WhyPoolId pool)
     return true;
 }
 
-typedef enum { COUNT_NAMES, GROUP_BY_TASKS, GROUP_BY_NAMES, PASSES } Pass;
+typedef enum { COUNT_NAMES, FIND_KIN, MAKE_POOLS, PASSES } Pass;
 
 static bool visit_worker(Finder *finder, WhyTrackId track, Pass pass)
 {
@@ -143,10 +164,10 @@ static bool visit_worker(Finder *finder, WhyTrackId track, Pass pass)
 
     const bool is_alone = why_map_get(&finder->threads_of_name, key) == 1;
     const bool shares_name = !is_alone && has_own_name(capture, track);
-    if (shares_name != (pass == GROUP_BY_NAMES))
-        return true;
+    if (pass == FIND_KIN)
+        return shares_name || find_kin(finder, track, process);
     WhyPoolId pool = shares_name ? why_map_get(&finder->pool_of_name, key)
-                                 : find_pool_by_tasks(finder, track, process);
+                                 : finder->draft->tracks[find_root(finder, track)].pool;
     if (pool == WHY_NONE && is_alone && has_own_loop(capture, &capture->tracks.at[track]))
         return true;
     if (pool == WHY_NONE)
@@ -269,8 +290,11 @@ static bool *find_awaited_tasks(const WhyDraft *draft)
 bool why_draft_find_pools(WhyDraft *draft)
 {
     const WhyCapture *capture = draft->capture;
-    Finder finder = {draft, .names = why_strings_new(draft->network->memory)};
-    bool ok = finder.names != NULL;
+    Finder finder = {draft, why_strings_new(draft->network->memory),
+                     .kin = why_memory_array(draft->scratch, WhyTrackId, capture->tracks.len)};
+    bool ok = finder.names && finder.kin;
+    for (WhyTrackId track = 0; ok && track < capture->tracks.len; track++)
+        finder.kin[track] = track;
     for (Pass pass = 0; pass < PASSES; pass++)
         for (WhyTrackId track = 0; ok && track < capture->tracks.len; track++)
             if (!draft->tracks[track].leads && why_track_is_worker(capture, track) &&

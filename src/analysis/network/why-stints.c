@@ -226,6 +226,7 @@ static WhyStint describe(const Stretch *stretch, WhySliceId slice, const Sampled
     return (WhyStint){.context = context,
                       .kind = WHY_STINT_WORK,
                       .is_asleep = is_asleep,
+                      .is_blind = state == WHY_PATH_BLOCKED && !is_active && !is_asleep,
                       .is_gap = (is_asleep || !is_active) && is_between_calls(stretch, slice)};
 }
 
@@ -237,7 +238,8 @@ static bool append(WhyDraft *draft, WhyStrandId strand, WhyStint stint, bool beg
                          ? &network->stints.at[network->stints.len - 1]
                          : NULL;
     if (!begins_anew && last && last->context == stint.context && last->kind == stint.kind &&
-        last->is_asleep == stint.is_asleep && last->is_gap == stint.is_gap) {
+        last->is_asleep == stint.is_asleep && last->is_blind == stint.is_blind &&
+        last->is_gap == stint.is_gap) {
         last->end = stint.end;
         return true;
     }

@@ -1,4 +1,5 @@
 sources = files(
+  'why-caveats.c',
   'why-changes.c',
   'why-forecast.c',
   'why-outcome.c',

@@ -2,16 +2,22 @@
 #include "why-changes.h"
 
 #include "why-error.h"
+#include "why-name-text.h"
 #include "why-nearest.h"
 
 #include <glib/gi18n-lib.h>
 
-static bool has_name(const WhyCapture *capture, WhyName name, const char *wanted, bool by_detail)
+/* The ways to name something, in the order that they are tried. Sentences use the short name. */
+typedef enum { BY_NAME, BY_DETAIL, BY_SHORT_NAME, WAYS } Way;
+
+static bool has_name(const WhyCapture *capture, WhyName name, const char *wanted, Way way)
 {
-    if (by_detail)
+    if (way == BY_DETAIL)
         return *wanted && strcmp(why_capture_text(capture, name.detail), wanted) == 0;
-    g_autofree char *whole = why_name_dup_text(capture, name.key, name.detail);
-    return strcmp(whole, wanted) == 0 || strcmp(why_capture_text(capture, name.key), wanted) == 0;
+    g_autofree char *text =
+        way == BY_NAME ? why_name_dup_text(capture, name.key, name.detail)
+                       : why_node_name_dup_short(capture, (WhyNodeName){name.key, name.detail});
+    return strcmp(text, wanted) == 0 || strcmp(why_capture_text(capture, name.key), wanted) == 0;
 }
 
 static bool apply_scale(WhyPlannedChanges *plan, const WhyScale *scale, GError **error)
@@ -21,9 +27,9 @@ static bool apply_scale(WhyPlannedChanges *plan, const WhyScale *scale, GError *
     const WhyStr known = why_capture_find_name(capture, scale->name);
     const char *wanted = known != WHY_NONE ? why_capture_text(capture, known) : scale->name;
     bool found = false;
-    for (int by_detail = 0; by_detail < 2 && !found; by_detail++) {
+    for (Way way = 0; way < WAYS && !found; way++) {
         for (WhyNameId name = 0; name < names->list.len; name++) {
-            if (has_name(capture, names->list.at[name], wanted, by_detail)) {
+            if (has_name(capture, names->list.at[name], wanted, way)) {
                 plan->factors[name] *= scale->factor;
                 found = plan->is_named[name] = true;
             }
@@ -100,7 +106,7 @@ bool why_scenario_set_factors(WhyMemory *memory, const WhyNetwork *network, cons
     why_memory_release(memory, scaled);
     scenario->factors = products;
     scenario->is_unpaced =
-        network->pace.label != WHY_NONE && factors[names->of_label[network->pace.label]] == 0;
+        products && network->pace.context != WHY_NONE && products[network->pace.context] == 0;
     return products && scaled;
 }
 
@@ -125,6 +131,24 @@ static bool begin_plan(WhyMemory *memory, const WhyChanges *changes, WhyPlannedC
     return true;
 }
 
+/* A scale stands for several names if they differ in their details, so it is enough that one runs.
+ */
+static bool find_unrelated_name(WhyMemory *memory, WhyPlannedChanges *plan)
+{
+    const WhyNetwork *network = plan->network;
+    const WhyName *names = plan->names.list.at;
+    bool *is_in_network =
+        why_memory_array(memory, bool, why_strings_count(network->capture->strings));
+    plan->unrelated = WHY_NONE;
+    for (size_t i = 0; is_in_network && i < network->contexts.len; i++)
+        is_in_network[names[why_context_name(&plan->names, &network->contexts.at[i])].key] = true;
+    for (WhyNameId name = 0; is_in_network && name < plan->names.list.len; name++)
+        if (plan->is_named[name] && !is_in_network[names[name].key])
+            plan->unrelated = name;
+    why_memory_release(memory, is_in_network);
+    return is_in_network != NULL;
+}
+
 bool why_changes_plan(WhyMemory *memory, const WhyNetwork *network, const WhyChanges *changes,
                       WhyPlannedChanges *plan, GCancellable *cancellable, GError **error)
 {
@@ -136,7 +160,7 @@ bool why_changes_plan(WhyMemory *memory, const WhyNetwork *network, const WhyCha
     for (size_t i = 0; has_memory && i < changes->staffing_count; i++)
         if (!apply_staffing(plan, &changes->staffings[i], error))
             return false;
-    if (has_memory &&
+    if (has_memory && find_unrelated_name(memory, plan) &&
         why_scenario_set_factors(memory, network, &plan->names, plan->factors, &plan->scenario))
         return true;
     why_memory_explain_failure(memory, cancellable, error);

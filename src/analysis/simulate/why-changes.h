@@ -36,6 +36,8 @@ typedef struct {
     /* For each name: its factor, and whether a scale names it. */
     double *factors;
     bool *is_named;
+    /* A named one that runs on nothing that frames are known to depend on, or WHY_NONE. */
+    WhyNameId unrelated;
     /* For each pool. */
     uint32_t *workers;
     WhyScenario scenario;

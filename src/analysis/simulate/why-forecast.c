@@ -3,7 +3,6 @@
 
 #include "why-outcome.h"
 #include "why-sort.h"
-#include "why-what-if.h"
 
 /* The curve has every number of workers up to the first of these. It ends at the second, or at
  * twice the recorded number, or at the chosen one, whichever is most. */
@@ -70,7 +69,7 @@ WhyForecast *why_forecast_new(const WhyNetwork *network, const WhyChanges *chang
         why_simulation_run(simulation, plan.scenario, cancellable) &&
         fill_side(forecast, simulation, &plan, &forecast->sides[WHY_SIMULATED]) &&
         find_leaders(forecast, simulation, &plan.names)) {
-        forecast->deadlocks = simulation->deadlocks;
+        forecast->caveats = why_simulation_find_caveats(simulation, &plan);
         return g_steal_pointer(&forecast);
     }
     why_memory_explain_failure(forecast->memory, cancellable, error);
@@ -82,16 +81,11 @@ char *why_forecast_dup_estimate(const WhyForecast *forecast)
     const WhyForecastSide *recorded = &forecast->sides[WHY_RECORDED];
     const WhyForecastSide *simulated = &forecast->sides[WHY_SIMULATED];
     g_autofree char *of_all =
-        why_what_if_dup_estimate(&(WhyWhatIf){.frame = WHY_NONE,
-                                              .recorded = recorded->mean,
-                                              .estimate = simulated->mean,
-                                              .deadlocks = forecast->deadlocks});
+        why_estimate_dup_text(true, recorded->mean, simulated->mean, &forecast->caveats);
     if (forecast->is_median)
         return g_steal_pointer(&of_all);
     g_autofree char *of_one =
-        why_what_if_dup_estimate(&(WhyWhatIf){.frame = forecast->frame,
-                                              .recorded = recorded->sketch.length,
-                                              .estimate = simulated->sketch.length});
+        why_estimate_dup_text(false, recorded->sketch.length, simulated->sketch.length, NULL);
     return g_strconcat(of_one, "\n", of_all, NULL);
 }
 

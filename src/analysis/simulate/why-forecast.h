@@ -2,7 +2,7 @@
  * against a pool's workers. */
 #pragma once
 
-#include "why-changes.h"
+#include "why-caveats.h"
 
 /* A lane has at most this many rows. */
 #define WHY_SKETCH_ROWS 24
@@ -64,7 +64,7 @@ typedef struct {
     uint32_t frame;
     bool is_median;
     WhyForecastSide sides[WHY_FORECAST_SIDES];
-    uint32_t deadlocks;
+    WhyCaveats caveats;
     /* The names with most work on the simulated path: the frame's if it was asked for, or else
      * in the mean. */
     WhyPathLeader leaders[WHY_PATH_LEADERS];
@@ -75,7 +75,7 @@ typedef struct {
 WhyForecast *why_forecast_new(const WhyNetwork *network, const WhyChanges *changes, uint32_t frame,
                               GCancellable *cancellable, GError **error);
 WHY_DEFINE_SHARED_RESULT(WhyForecast, why_forecast_ref, why_forecast_unref)
-/* A line of why_what_if_dup_estimate() for the frame if it was asked for, and one for the mean. */
+/* A line of why_estimate_dup_text() for the frame if it was asked for, and one for the mean. */
 char *why_forecast_dup_estimate(const WhyForecast *forecast);
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* Implements why-outcome.h. */
 #include "why-outcome.h"
 
+#define MOST_OVERLAP 8
+
 typedef struct {
     uint32_t first;
     uint32_t len;
@@ -57,6 +59,19 @@ static void add_step(const WhySimulation *simulation, const WhyNames *names, Why
     }
 }
 
+/* Frames that overlap share their paths, so of those that overlap deeply every n-th will do. */
+static uint32_t find_stride(const WhySimulation *simulation, Frames frames)
+{
+    double total = 0;
+    WhyRange whole = why_simulation_frame(simulation, frames.first);
+    for (uint32_t i = 0; i < frames.len; i++) {
+        const WhyRange range = why_simulation_frame(simulation, frames.first + i);
+        total += (double)(range.end - range.start);
+        whole = why_range_span_both(whole, range);
+    }
+    return 1 + (uint32_t)(total / MOST_OVERLAP / (double)MAX(whole.end - whole.start, 1));
+}
+
 void why_simulation_sum_path(const WhySimulation *simulation, const WhyNames *names, uint32_t frame,
                              WhyTime *by_name)
 {
@@ -68,7 +83,10 @@ void why_simulation_sum_path(const WhySimulation *simulation, const WhyNames *na
     WhyMomentId later_end = WHY_NONE;
     WhyMomentId resume = WHY_NONE;
     WhyTime later_start = INT64_MAX;
-    for (uint32_t i = frames.first + frames.len; i-- > frames.first;) {
+    const uint32_t stride = find_stride(simulation, frames);
+    const uint32_t count = (frames.len - 1) / stride + 1;
+    for (uint32_t turn = count; turn-- > 0;) {
+        const uint32_t i = frames.first + turn * stride;
         const WhyRange range = why_simulation_frame(simulation, i);
         const WhyMomentId end = why_network_moment_after(network, network->frames.at[i].end);
         const bool goes_on =
@@ -86,5 +104,5 @@ void why_simulation_sum_path(const WhySimulation *simulation, const WhyNames *na
         }
     }
     for (size_t name = 0; name < names->list.len; name++)
-        by_name[name] /= MAX(frames.len, 1);
+        by_name[name] /= count;
 }

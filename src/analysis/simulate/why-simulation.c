@@ -421,5 +421,7 @@ WhyRange why_simulation_frame(const WhySimulation *simulation, uint32_t frame)
 {
     const WhyFrameEnds *places = &simulation->network->frames.at[frame];
     const WhyTime start = why_simulation_time_at(simulation, places->start);
-    return (WhyRange){start, MAX(why_simulation_time_at(simulation, places->end), start)};
+    const WhyTime end = why_simulation_time_at(simulation, places->end);
+    /* Where times have overflowed, a frame is as long as can be told. */
+    return end == INT64_MAX ? (WhyRange){0, end} : (WhyRange){start, MAX(end, start)};
 }

@@ -1,6 +1,6 @@
-/* Slack: how much later a task or GPU pass could end before a frame grows. A frame's end has none.
- * Going back through the network, a moment's slack is the least, over all that follows it, of their
- * slack plus the time by which it was early for them.
+/* Slack: how much later a task or GPU pass could end before a frame ends later. A frame's end has
+ * none. Going back through the network, a moment's slack is the least, over all that follows it, of
+ * their slack plus the time by which it was early for them.
  *
  *   Animation  [..........]            slack 0
  *   Physics    [......]<-->            slack 4

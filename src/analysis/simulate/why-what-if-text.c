@@ -8,20 +8,13 @@
 
 /* A gain below this part of the frame is not worth a sentence. */
 #define LEAST_GAIN 100
+/* The same for time that the capture does not explain. */
+#define LEAST_BLIND 10
 
 char *why_what_if_dup_estimate(const WhyWhatIf *what_if)
 {
-    g_autofree char *estimate = g_strdup_printf(
-        what_if->frame != WHY_NONE ? _("The frame took %s. The estimate is %s (%s).")
-                                   : _("The mean frame took %s. The estimate is %s (%s)."),
-        why_time_brief(what_if->recorded).text, why_time_brief(what_if->estimate).text,
-        why_time_signed(what_if->estimate - what_if->recorded).text);
-    if (what_if->deadlocks == 0)
-        return g_steal_pointer(&estimate);
-    return g_strconcat(estimate, " ",
-                       _("The program could hang, as all its threads come to wait for each other. "
-                         "The estimate adds a thread whenever they do."),
-                       NULL);
+    return why_estimate_dup_text(what_if->frame == WHY_NONE, what_if->recorded, what_if->estimate,
+                                 &what_if->caveats);
 }
 
 static char *dup_name(const WhyWhatIf *what_if, WhyNameId name)
@@ -92,20 +85,41 @@ static char *dup_advice_on_workers(const WhyWhatIf *what_if)
                            why_time_brief(what_if->workers_trial).text);
 }
 
+static char *dup_doubt_on_waits(const WhyWhatIf *what_if)
+{
+    return what_if->blind <= what_if->recorded / LEAST_BLIND
+               ? NULL
+               : g_strdup_printf(_("For %s the frame waits, and the capture does not say for what. "
+                                   "That time stays as it is, so a gain may be smaller."),
+                                 why_time_brief(what_if->blind).text);
+}
+
+static char *dup_doubt_on_pace(const WhyWhatIf *what_if)
+{
+    const WhyPace *pace = &what_if->network->pace;
+    if (pace->may_be_fixed)
+        return g_strdup(pace->kind == WHY_PACE_NONE
+                            ? _("The work varies too little to show whether the loop sleeps until "
+                                "a tick. This assumes that it sleeps for a fixed time.")
+                            : _("The work varies too little to show whether the loop sleeps for a "
+                                "fixed time. This assumes that it sleeps until a tick."));
+    return !pace->may_be_finer ? NULL
+                               : g_strdup_printf(_("The capture does not show whether the timer "
+                                                   "ticks more often than every %s."),
+                                                 why_time_brief(pace->period).text);
+}
+
 char *why_what_if_dup_advice(const WhyWhatIf *what_if)
 {
+    static char *(*const more[])(const WhyWhatIf *) = {dup_advice_on_workers, dup_doubt_on_waits,
+                                                       dup_doubt_on_pace};
     if (what_if->trial_factor >= 1)
         return NULL;
     char *advice = dup_advice_on_names(what_if);
-    g_autofree char *workers = dup_advice_on_workers(what_if);
-    if (workers)
-        why_text_replace(&advice, g_strconcat(advice, " ", workers, NULL));
-    const WhyPace *pace = &what_if->network->pace;
-    if (pace->may_be_finer) {
-        g_autofree char *doubt = g_strdup_printf(
-            _("The capture does not show whether the timer ticks more often than every %s."),
-            why_time_brief(pace->period).text);
-        why_text_replace(&advice, g_strconcat(advice, " ", doubt, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(more); i++) {
+        g_autofree char *sentence = more[i](what_if);
+        if (sentence)
+            why_text_replace(&advice, g_strconcat(advice, " ", sentence, NULL));
     }
     return advice;
 }

@@ -159,6 +159,24 @@ static bool list_rows(const Survey *survey, const char *filter)
     return true;
 }
 
+static WhyTime measure_blind_time(const WhyNetwork *network, uint32_t frame)
+{
+    const WhyStrand *leader =
+        &network->strands.at[network->frames.at[frame == WHY_NONE ? 0 : frame].start.strand];
+    WhyTime sum = 0;
+    for (uint32_t i = leader->first_stint; i < leader->end_stint; i++) {
+        const WhyStint *stint = &network->stints.at[i];
+        const WhyRange range = why_stint_range(network, leader, i);
+        const uint32_t around = stint->is_blind && why_stint_is_work(stint)
+                                    ? why_frame_series_find(network->series, range.start)
+                                    : WHY_NONE;
+        if (around != WHY_NONE && (frame == WHY_NONE || around == frame) &&
+            range.end <= network->series->frames[around].end)
+            sum += range.end - range.start;
+    }
+    return frame == WHY_NONE ? sum / network->series->len : sum;
+}
+
 static bool estimate(WhyWhatIf *result, const WhyWhatIfQuery *question, GCancellable *cancellable)
 {
     const WhyNetwork *network = result->network;
@@ -183,7 +201,9 @@ static bool estimate(WhyWhatIf *result, const WhyWhatIfQuery *question, GCancell
         return false;
     why_simulation_sum_path(simulation, survey.names, result->frame, survey.on_new_path);
     result->estimate = why_simulation_frame_time(simulation, result->frame);
-    result->deadlocks = simulation->deadlocks;
+
+    result->caveats = why_simulation_find_caveats(simulation, &result->plan);
+    result->blind = measure_blind_time(network, result->frame);
     find_longest_stints(&survey);
     return sum_slack(&survey, cancellable) && list_rows(&survey, question->filter);
 }

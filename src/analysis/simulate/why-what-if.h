@@ -2,7 +2,7 @@
  * one frame, or the mean of all; either way the whole recording is simulated. */
 #pragma once
 
-#include "why-changes.h"
+#include "why-caveats.h"
 #include "why-slack.h"
 
 /* The ranking tries this many names and pools. */
@@ -52,8 +52,9 @@ typedef struct {
     double trial_factor;
     WhyTime recorded;
     WhyTime estimate;
-    /* See WhySimulation. */
-    uint32_t deadlocks;
+    WhyCaveats caveats;
+    /* The time in which the frames' thread waits and the capture does not say for what. */
+    WhyTime blind;
     /* The names that were tried, the greatest gain or loss first; then the rest, by time on the
      * path. */
     WHY_COLUMN(WhyEstimate) rows;

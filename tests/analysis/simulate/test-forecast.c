@@ -92,7 +92,7 @@ static void test_frames(void)
     for (uint32_t i = 0; i < one->leader_count; i++)
         why_test_append_word(leaders, "%s=%g", why_capture_text(capture, one->leaders[i].name.key),
                              why_test_us(one->leaders[i].on_path));
-    why_assert_text(g_string_free(leaders, FALSE), "Animation=8 Submit=2 Input=1");
+    why_assert_text(g_string_free(leaders, FALSE), "Animation=8 Blend=7.5 Submit=2");
 
     g_autoptr(GError) error = NULL;
     g_assert_null(why_forecast_new(network, SCALING("Fysics", 2), 0, NULL, &error));

@@ -219,6 +219,24 @@ static void test_timers(void)
     }
 }
 
+/* A render thread that sleeps for a fixed 100 in place of work, back to back, is no timer. */
+static void test_sleep_is_no_pace(void)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int i = 0; i < 20; i++) {
+        const int start = 100 * i;
+        g_string_append_printf(
+            script,
+            "%d 1 frame.begin; %d 1 task.launched id=%d name=Draw pinned=true; %d 1 Update dur=%d;"
+            "%d 1 wait.begin tasks=[%d]; %d 1 wait.end; %d 1 frame.end;"
+            "%d 2 task.started id=%d; %d 2 usleep dur=100; %d 2 task.finished id=%d;",
+            start, start, i + 1, start, 20 + i, start + 20 + i, i + 1, start + 100, start + 100,
+            start, i + 1, start, start + 100, i + 1);
+    }
+    g_autoptr(WhyCapture) capture = load(script->str);
+    assert_scaled(capture, "Draw", 0.5, 50);
+}
+
 /* A loader wakes by itself in frame 5, and works for 55, of which the game waits 20. However fast
  * the frames get, that stays in frame 5, and the game does not wait for the time at which it woke.
  */
@@ -274,6 +292,7 @@ int main(int argc, char **argv)
     g_test_add_func("/simulation/frames-in-flight", test_frames_in_flight);
     g_test_add_func("/simulation/pipeline", test_pipeline);
     g_test_add_func("/simulation/timers", test_timers);
+    g_test_add_func("/simulation/sleep-is-no-pace", test_sleep_is_no_pace);
     g_test_add_func("/simulation/thread-from-outside", test_thread_from_outside);
     g_test_add_func("/simulation/sampled-function", test_sampled_function);
     return g_test_run();

@@ -41,7 +41,8 @@ static void test_what_if(void)
     const char *const slack = why_run_cli("what-if - --format json", json).out;
     why_assert_contains(slack, "{\"name\":\"Physics\",\"slack_ns\":1000}");
     why_assert_contains(slack, "{\"name\":\"Animation\",\"slack_ns\":0}");
-    why_assert_contains(slack, "{\"name\":\"Streaming\",\"slack_ns\":0}");
+    /* If one Streaming ends late, Animation takes the other's worker, and only Physics waits. */
+    why_assert_contains(slack, "{\"name\":\"Streaming\",\"slack_ns\":1000}");
     why_assert_contains(why_run_cli("what-if - --scale Fysics=0.5", json).err, "“Physics”");
     g_assert_cmpint(why_run_cli("what-if - --scale Physics=-1", json).status, ==, 2);
 }
@@ -130,6 +131,39 @@ static void test_workers(void)
     g_assert_cmpint(why_run_cli("what-if - --workers many", json).status, ==, 2);
 }
 
+/* Threads 2 and 3 share no task's name, but each shares one with thread 4. */
+static void test_unnamed_workers(void)
+{
+    g_autoptr(GString) script = g_string_new(
+        "0 1 frame.begin; 0 1 wait.begin tasks=[1,2,3,4]; 10 1 wait.end; 10 1 frame.end;");
+    why_plan_add_task(script, 1, "Cloth", 0, 2, 0, 5);
+    why_plan_add_task(script, 2, "Audio", 0, 3, 0, 5);
+    why_plan_add_task(script, 3, "Cloth", 0, 4, 0, 5);
+    why_plan_add_task(script, 4, "Audio", 0, 4, 5, 5);
+    g_autofree char *json = why_script_dup_json(script->str);
+    why_assert_contains(why_run_cli("what-if - --workers 1", json).out, "The estimate is 20 µs");
+}
+
+/* Twenty frames on a grid of 1000, each with from 600 to 790 of work, and a thread beside them. */
+static void test_what_it_cannot_tell(void)
+{
+    g_autoptr(GString) script = g_string_new("0 2 Mix dur=500;");
+    for (int i = 0; i < 20; i++)
+        g_string_append_printf(
+            script, "%d 1 frame.begin; %d 1 void~Game::Update(int) dur=%d; %d 1 frame.end;",
+            1000 * i, 1000 * i, 600 + i * 70 % 200, 1000 * i + 1000);
+    g_autofree char *json = why_script_dup_json(script->str);
+    why_assert_contains(
+        why_run_cli("what-if - --scale Mix=2", json).out,
+        "The mean frame took 1 ms. The estimate is 1 ms (0 ns). The capture shows no frame that "
+        "depends on Mix, so that change has no effect here.\n"
+        "No single name would gain much if it took 50% less, as frames keep to a pace of 1 ms. The "
+        "capture does not show whether the timer ticks more often than every 1 ms.\n");
+    /* The name is given as sentences shorten it. */
+    why_assert_contains(why_run_cli("what-if - --scale Game::Update=2", json).out,
+                        "The estimate is 2 ms (+1 ms). No recorded frame missed a tick.");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -137,6 +171,8 @@ int main(int argc, char **argv)
     g_test_add_func("/what-if/slack-of-passes-and-nested", test_slack_of_passes_and_nested);
     g_test_add_func("/what-if/stages", test_stages);
     g_test_add_func("/what-if/pair", test_pair);
+    g_test_add_func("/what-if/unnamed-workers", test_unnamed_workers);
+    g_test_add_func("/what-if/what-it-cannot-tell", test_what_it_cannot_tell);
     g_test_add_func("/what-if/workers", test_workers);
     return g_test_run();
 }

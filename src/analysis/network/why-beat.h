@@ -15,16 +15,22 @@ typedef struct {
     WhyTime jitter;
     /* The times stay on one grid. Otherwise each follows the one before. */
     bool is_grid;
-} WhyRhythm;
+    /* Some times were late, which shows what happens then. */
+    bool was_missed;
+} WhyBeat;
 
 /* `times` rise. `precision` is how exactly they were measured. `spare` has room for as many. */
-WhyRhythm why_rhythm_find(const WhyTime *times, size_t len, WhyTime precision, WhyTime *spare);
-/* The jitter of times against a period, over intervals of `stride` times. */
-WhyTime why_rhythm_jitter(const WhyTime *times, size_t len, WhyTime period, size_t stride,
-                          WhyTime *spare);
+WhyBeat why_beat_find(const WhyTime *times, size_t len, WhyTime precision, WhyTime *spare);
+typedef enum { WHY_ABSORBS_WORK, WHY_ABSORBS_NOTHING, WHY_ABSORPTION_UNKNOWN } WhyAbsorption;
+
+/* Whether waits with these starts and ends get shorter by as much as the work before them gets
+ * longer. `beat` is that of the ends, and `precision` that of the starts. `spare` has room for
+ * thrice as many times. */
+WhyAbsorption why_beat_find_absorption(const WhyTime *starts, const WhyTime *ends, size_t len,
+                                       WhyBeat beat, WhyTime precision, WhyTime *spare);
 
 /* How far an interval is over the nearest whole number of periods. */
-static inline WhyTime why_rhythm_offset(WhyTime interval, WhyTime period)
+static inline WhyTime why_beat_offset(WhyTime interval, WhyTime period)
 {
     const WhyTime rest = interval % period;
     return rest > period / 2 ? rest - period : rest < -period / 2 ? rest + period : rest;
