@@ -95,11 +95,16 @@ static WhyTime measure_jitter(const WhyTime *times, size_t len, WhyTime period, 
     return why_percentile(spare, len - stride, 50);
 }
 
+static size_t find_stride(size_t len)
+{
+    return CLAMP(len / 4, LEAST_STRIDE, MOST_STRIDE);
+}
+
 /* Where each time follows the one before, errors add up as the square root of their number. On a
  * grid they do not add up at all. */
 static bool drifts(const WhyTime *times, size_t len, WhyTime period, WhyTime jitter, WhyTime *spare)
 {
-    const size_t stride = CLAMP(len / 4, LEAST_STRIDE, MOST_STRIDE);
+    const size_t stride = find_stride(len);
     return (double)measure_jitter(times, len, period, stride, spare) >
            cbrt((double)stride) * (double)jitter + WHY_MICROSECOND;
 }
@@ -145,6 +150,20 @@ static WhyTime find_median_where(const WhyTime *values, const WhyTime *keys, siz
     return why_percentile(spare, count, 50);
 }
 
+/* Work that changes slowly is also short after a long pause, and long after a short one. But it
+ * starts more regularly than it ends. */
+static bool ends_more_regularly(const WhyTime *starts, const WhyTime *ends, size_t len,
+                                WhyTime period, WhyTime *spare)
+{
+    const size_t strides[] = {1, find_stride(len)};
+    for (size_t i = 0; i < G_N_ELEMENTS(strides); i++) {
+        const WhyTime at_ends = measure_jitter(ends, len, period, strides[i], spare);
+        if (measure_jitter(starts, len, period, strides[i], spare) > at_ends + at_ends / 2)
+            return true;
+    }
+    return false;
+}
+
 WhyAbsorption why_beat_find_absorption(const WhyTime *starts, const WhyTime *ends, size_t len,
                                        WhyBeat beat, WhyTime precision, WhyTime *spare)
 {
@@ -169,7 +188,8 @@ WhyAbsorption why_beat_find_absorption(const WhyTime *starts, const WhyTime *end
                                      find_median_where(waits, work, count, long_work, spare));
     const double jitter = (double)MAX(beat.jitter, beat.period / 4096);
     if (added > (double)precision && added * sqrt((double)count) > EVIDENCE * jitter &&
-        fabs(absorbed - added) < SLOPE_ERROR * added)
+        fabs(absorbed - added) < SLOPE_ERROR * added &&
+        ends_more_regularly(starts, ends, len, beat.period, spare))
         return WHY_ABSORBS_WORK;
     return added > (double)beat.period / TOLERANCE && absorbed < SLOPE_ERROR * added
                ? WHY_ABSORBS_NOTHING

@@ -197,9 +197,9 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
     /* A thread leaves the CPU a varying while after it has set its timer. */
     const bool is_scheduled =
         strand->kind == WHY_STRAND_TRACK && draft->capture->tracks.at[strand->of].vertex_count > 0;
-    const WhyAbsorption absorption =
-        why_beat_find_absorption(finder->starts, finder->ends, len, beat,
-                                 is_scheduled ? beat.period / 64 : 0, finder->spare);
+    const WhyAbsorption absorption = why_beat_find_absorption(
+        finder->starts, finder->ends, len, beat,
+        is_scheduled ? beat.period / 64 : find_precision(draft, strand), finder->spare);
     const bool is_sure = is_for_display || absorption == WHY_ABSORBS_WORK;
     const bool is_own_sleep = stint->is_asleep && leads && len >= LEAST_FOR_GRID;
     const bool is_timer = is_sure || (is_own_sleep && beat.is_grid);

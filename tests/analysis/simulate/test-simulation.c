@@ -219,6 +219,19 @@ static void test_timers(void)
     }
 }
 
+/* Update takes longer than the wait for the tick, and swells and ebbs from 700 to 900. */
+static void test_slowly_changing_work(void)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int i = 0; i < 80; i++)
+        g_string_append_printf(script, "%d 1 frame.begin; %d 1 Update dur=%d; %d 1 frame.end;",
+                               1000 * i, 1000 * i, 700 + 10 * ABS(i % 40 - 20) + i % 3,
+                               1000 * i + 1000);
+    g_autoptr(WhyCapture) capture = load(script->str);
+    assert_scaled(capture, "Update", 0.5, 1000);
+    assert_scaled(capture, "Update", 2, 2000);
+}
+
 /* A render thread that sleeps for a fixed 100 in place of work, back to back, is no timer. */
 static void test_sleep_is_no_pace(void)
 {
@@ -292,6 +305,7 @@ int main(int argc, char **argv)
     g_test_add_func("/simulation/frames-in-flight", test_frames_in_flight);
     g_test_add_func("/simulation/pipeline", test_pipeline);
     g_test_add_func("/simulation/timers", test_timers);
+    g_test_add_func("/simulation/slowly-changing-work", test_slowly_changing_work);
     g_test_add_func("/simulation/sleep-is-no-pace", test_sleep_is_no_pace);
     g_test_add_func("/simulation/thread-from-outside", test_thread_from_outside);
     g_test_add_func("/simulation/sampled-function", test_sampled_function);
