@@ -80,10 +80,10 @@ static WhyTime refine(const WhyTime *times, size_t len, WhyTime period)
     return ticks > 0 ? (WhyTime)(sum / ticks + 0.5) : period;
 }
 
-/* The jitter over intervals of `stride` times. What they are all off by is an error in the period.
- */
-static WhyTime measure_jitter(const WhyTime *times, size_t len, WhyTime period, size_t stride,
-                              WhyTime *spare)
+/* A percentile of how far intervals of `stride` times are off. What they are all off by is an error
+ * in the period. */
+static WhyTime measure_spread(const WhyTime *times, size_t len, WhyTime period, size_t stride,
+                              unsigned percent, WhyTime *spare)
 {
     if (len <= stride)
         return 0;
@@ -92,7 +92,7 @@ static WhyTime measure_jitter(const WhyTime *times, size_t len, WhyTime period, 
     const WhyTime shared = why_percentile(spare, len - stride, 50);
     for (size_t i = 0; i < len - stride; i++)
         spare[i] = ABS(spare[i] - shared);
-    return why_percentile(spare, len - stride, 50);
+    return why_percentile(spare, len - stride, percent);
 }
 
 static size_t find_stride(size_t len)
@@ -105,7 +105,7 @@ static size_t find_stride(size_t len)
 static bool drifts(const WhyTime *times, size_t len, WhyTime period, WhyTime jitter, WhyTime *spare)
 {
     const size_t stride = find_stride(len);
-    return (double)measure_jitter(times, len, period, stride, spare) >
+    return (double)measure_spread(times, len, period, stride, 50, spare) >
            cbrt((double)stride) * (double)jitter + WHY_MICROSECOND;
 }
 
@@ -129,14 +129,14 @@ WhyBeat why_beat_find(const WhyTime *times, size_t len, WhyTime precision, WhyTi
         return (WhyBeat){0};
 
     const WhyTime refined = refine(times, len, period);
-    const WhyTime jitter = measure_jitter(times, len, refined, 1, spare);
+    const WhyTime jitter = measure_spread(times, len, refined, 1, 50, spare);
     const bool was_missed = fit.late >= 2;
     if (was_missed ? 3 * fit.late_fitting >= 2 * fit.late
                    : !drifts(times, len, refined, jitter, spare))
         return (WhyBeat){refined, jitter, true, fit.late_fitting > 0};
     /* A deadline's wake-ups are each a little late, so its period is the median and not the mean.
      */
-    return (WhyBeat){period, measure_jitter(times, len, period, 1, spare), false, was_missed};
+    return (WhyBeat){period, measure_spread(times, len, period, 1, 50, spare), false, was_missed};
 }
 
 /* The median of those `values` whose `keys` lie in a closed range; there is at least one. */
@@ -157,8 +157,8 @@ static bool ends_more_regularly(const WhyTime *starts, const WhyTime *ends, size
 {
     const size_t strides[] = {1, find_stride(len)};
     for (size_t i = 0; i < G_N_ELEMENTS(strides); i++) {
-        const WhyTime at_ends = measure_jitter(ends, len, period, strides[i], spare);
-        if (measure_jitter(starts, len, period, strides[i], spare) > at_ends + at_ends / 2)
+        const WhyTime at_ends = measure_spread(ends, len, period, strides[i], 75, spare);
+        if (measure_spread(starts, len, period, strides[i], 75, spare) > at_ends + at_ends / 2)
             return true;
     }
     return false;
