@@ -3,7 +3,8 @@
  * The long stints are sorted into sites, such as "the gap after Render on the game thread". A site
  * keeps the pace if it comes once in a frame, its ends are regular, and it gets shorter as the work
  * before it gets longer. Work that hardly varies cannot show that. It is then enough that the wait
- * is for the display, or that the frames' thread is seen to sleep until the ticks of a grid. */
+ * is for the display, or that the frames' thread is seen to sleep until the ticks of a grid or of
+ * 60 Hz. */
 #include "why-draft.h"
 
 #include "why-beat.h"
@@ -202,7 +203,10 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
         is_scheduled ? beat.period / 64 : find_precision(draft, strand), finder->spare);
     const bool is_sure = is_for_display || absorption == WHY_ABSORBS_WORK;
     const bool is_own_sleep = stint->is_asleep && leads && len >= LEAST_FOR_GRID;
-    const bool is_timer = is_sure || (is_own_sleep && beat.is_grid);
+    const bool is_at_60_hz = absorption == WHY_ABSORPTION_UNKNOWN &&
+                             beat.period > WHY_SECOND / 120 &&
+                             ABS(why_beat_offset(beat.period, WHY_SECOND / 60)) < beat.period / 256;
+    const bool is_timer = is_sure || (is_own_sleep && (beat.is_grid || is_at_60_hz));
     site.may_be_fixed = !is_sure && is_own_sleep && absorption == WHY_ABSORPTION_UNKNOWN &&
                         !(beat.is_grid && beat.was_missed);
     beat.is_grid &= !skips_late_waits(finder, len);
