@@ -9,7 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-CHANGES = (
+NO_CHANGE: list[str] = []
+CHANGES = [
     ["--scale", "Physics=0.5"],
     ["--scale", "Physics=3"],
     ["--scale", "Solve island=0"],
@@ -20,7 +21,7 @@ CHANGES = (
     ["--scale", "Stream texture=0"],
     ["--scale", "Submit=15"],
     ["--workers", "1"],
-)
+]
 
 
 def ask(cli: Path, capture: Path, key: str, change: list[str]) -> float:
@@ -40,10 +41,10 @@ def main() -> None:
         # The runs of one change are far apart, so that a busy spell does not spoil them all.
         quickest: dict[int, tuple[float, Path]] = {}
         for run in range(options.runs):
-            for number, change in enumerate([[], *CHANGES]):
+            for number, change in enumerate([NO_CHANGE, *CHANGES]):
                 capture = Path(folder) / f"{number}-{run}.json"
                 subprocess.run([options.game, "--output", capture, *change], check=True)
-                found = (ask(options.cli, capture, "recorded_ns", []), capture)
+                found = (ask(options.cli, capture, "recorded_ns", NO_CHANGE), capture)
                 quickest[number] = min(found, quickest.get(number, found))
         mean, recording = quickest[0]
         print(f"{'as recorded':32}{mean:8.2f} ms")
