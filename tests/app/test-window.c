@@ -295,7 +295,7 @@ static void test_what_if(void)
     why_driver_click("Simulate Changes");
     why_driver_expect("2 workers (the recorded number): 80 ms");
     why_driver_expect(
-        "The mean frame took 80 ms. * would gain most: *60 ms. With 4 workers * 40 ms.");
+        "The mean frame took 80 ms. Most would be gained in *60 ms. With 4 workers * 40 ms.");
 
     /* Under the heading are the lanes of the wait and of each worker, with one row each. */
     const WhyRect sketch = why_driver_expect("Recorded and simulated frame");

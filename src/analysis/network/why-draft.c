@@ -8,14 +8,15 @@ static bool survey_frames(WhyDraft *draft)
 {
     const WhyFrameSeries *series = draft->series;
     WhyTime *periods = why_memory_array(draft->scratch, WhyTime, series->len);
-    if (!periods ||
-        !why_column_reserve(draft->scratch, &draft->boundaries, 2 * (size_t)series->len))
+    WhyTime *boundaries = why_memory_array(draft->scratch, WhyTime, 2 * (size_t)series->len);
+    if (!periods || !boundaries)
         return false;
+    draft->boundaries.at = boundaries;
     for (uint32_t i = 0; i < series->len; i++) {
         const WhyFrame *frame = &series->frames[i];
         periods[i] = (i + 1 < series->len ? frame[1].start : frame->end) - frame->start;
-        draft->boundaries.at[draft->boundaries.len++] = frame->start;
-        draft->boundaries.at[draft->boundaries.len++] = frame->end;
+        boundaries[draft->boundaries.len++] = frame->start;
+        boundaries[draft->boundaries.len++] = frame->end;
         draft->tracks[why_frame_leader(frame)].leads = true;
     }
     draft->period = why_percentile(periods, MAX(series->len - 1, 1), 50);

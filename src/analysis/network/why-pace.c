@@ -308,7 +308,7 @@ bool why_draft_find_pace(WhyDraft *draft)
         best = site.weight > best.weight ? site : best;
         draft->network->pace.may_be_fixed |= site.may_be_fixed;
     }
-    if (best.weight > 0)
+    if (best.first)
         return adopt_site(&finder, &best);
 
     for (uint32_t i = 0; i < series->len; i++)

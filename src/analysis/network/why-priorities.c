@@ -33,7 +33,7 @@ static bool count_cases(Finder *finder, WhyMemory *memory, WhyClaimId last, Tall
 {
     const WhyDraft *draft = finder->draft;
     /* For each name, when the oldest of its tasks that start later became ready. */
-    WhyTime oldest[NAMES];
+    WhyTime oldest[NAMES] = {0};
     why_map_clear(memory, &finder->number_of_name);
     for (WhyClaimId id = last; id != WHY_NONE; id = finder->previous[id]) {
         const WhyDraftClaim *claim = &draft->claims.at[id];

@@ -104,5 +104,5 @@ void why_simulation_sum_path(const WhySimulation *simulation, const WhyNames *na
         }
     }
     for (size_t name = 0; name < names->list.len; name++)
-        by_name[name] /= count;
+        by_name[name] /= MAX(count, 1);
 }

@@ -180,8 +180,7 @@ static WhyTime measure_blind_time(const WhyNetwork *network, uint32_t frame)
 static bool estimate(WhyWhatIf *result, const WhyWhatIfQuery *question, GCancellable *cancellable)
 {
     const WhyNetwork *network = result->network;
-    const WhyFrame *frame =
-        result->frame == WHY_NONE ? NULL : &network->series->frames[result->frame];
+    const WhyFrame *frames = network->series->frames;
     const size_t len = result->plan.names.list.len;
     g_autoptr(WhySimulation) simulation = why_simulation_new(network);
     if (!simulation)
@@ -189,7 +188,9 @@ static bool estimate(WhyWhatIf *result, const WhyWhatIfQuery *question, GCancell
     const Survey survey = {result,
                            network,
                            &result->plan.names,
-                           frame ? (WhyRange){frame->start, frame->end} : WHY_RANGE_ALL,
+                           result->frame == WHY_NONE
+                               ? WHY_RANGE_ALL
+                               : (WhyRange){frames[result->frame].start, frames[result->frame].end},
                            why_memory_array(simulation->memory, NameTotals, len),
                            why_memory_array(simulation->memory, WhyTime, len),
                            why_memory_array(simulation->memory, WhyTime, len)};
