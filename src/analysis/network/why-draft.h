@@ -1,4 +1,4 @@
-/* A network while it is made. why_network_new() calls these steps in order, each in its own file.
+/* A network while it is made. why_network_new() calls the steps below.
  * Every function here that returns bool is false when memory is refused or work is cancelled, and
  * one that makes a row then gives WHY_NONE. */
 #pragma once
@@ -126,6 +126,12 @@ static inline uint32_t why_draft_count_frames(const WhyDraft *draft, WhyRange ra
            why_frame_series_find(draft->series, range.start);
 }
 
+/* Whether frames begin on the strand. */
+static inline bool why_strand_leads(const WhyDraft *draft, const WhyStrand *strand)
+{
+    return strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
+}
+
 /* The thread on which a frame begins. */
 static inline WhyTrackId why_frame_leader(const WhyFrame *frame)
 {
@@ -134,16 +140,16 @@ static inline WhyTrackId why_frame_leader(const WhyFrame *frame)
                : frame->subject;
 }
 
-/* The steps. */
-bool why_draft_find_pools(WhyDraft *draft);
-bool why_draft_need_locks(WhyDraft *draft);
-bool why_draft_trace_strands(WhyDraft *draft);
-bool why_draft_place_frames(WhyDraft *draft);
-bool why_draft_find_pace(WhyDraft *draft);
-bool why_draft_tie_to_frames(WhyDraft *draft);
-bool why_draft_list_claims(WhyDraft *draft);
-bool why_draft_make_moments(WhyDraft *draft);
-bool why_draft_measure_claims(WhyDraft *draft);
+/* The steps, in order. */
+bool why_draft_find_pools(WhyDraft *draft);     /* why-pools.c */
+bool why_draft_need_locks(WhyDraft *draft);     /* why-claims.c */
+bool why_draft_trace_strands(WhyDraft *draft);  /* why-strands.c */
+bool why_draft_place_frames(WhyDraft *draft);   /* why-frame-places.c */
+bool why_draft_find_pace(WhyDraft *draft);      /* why-pace.c */
+bool why_draft_tie_to_frames(WhyDraft *draft);  /* why-frame-ties.c */
+bool why_draft_list_claims(WhyDraft *draft);    /* why-claims.c */
+bool why_draft_make_moments(WhyDraft *draft);   /* why-moments.c */
+bool why_draft_measure_claims(WhyDraft *draft); /* why-claim-delays.c */
 
 /* why-places.c: these add the strands that they need, to be traced later. */
 WhyStrandId why_draft_need_track(WhyDraft *draft, WhyTrackId track);

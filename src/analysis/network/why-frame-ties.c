@@ -19,11 +19,6 @@ static bool link_with_pace(WhyDraft *draft, WhyStrandTime from, WhyTime met, Why
     return true;
 }
 
-static bool leads(const WhyDraft *draft, const WhyStrand *strand)
-{
-    return strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
-}
-
 /* For each frame, whether the next began on the beat, with time to spare. */
 static bool *find_frames_on_time(const WhyDraft *draft)
 {
@@ -57,7 +52,8 @@ static bool tie_stint(WhyDraft *draft, WhyStrandId id, uint32_t index, const boo
     WhyNetwork *network = draft->network;
     WhyStint *stint = &network->stints.at[index];
     const WhyRange range = why_stint_range(network, &network->strands.at[id], index);
-    const bool is_from_outside = stint->is_gap && !leads(draft, &network->strands.at[id]);
+    const bool is_from_outside =
+        stint->is_gap && !why_strand_leads(draft, &network->strands.at[id]);
     if (stint->kind == WHY_STINT_TICK || (!stint->is_spare && !is_from_outside) ||
         range.end - range.start < why_draft_least_sleep(draft))
         return true;

@@ -16,6 +16,8 @@
 #define LEAST_FOR_GRID 8
 /* A wake-up's delay is measured against the promptest of this many ticks on either side. */
 #define NEIGHBOURS 4
+/* A timer on the frames' own thread counts this much more than one on another. */
+#define LEADER_WEIGHT 1024
 /* A call to sleep is no further than this many functions above the kernel's innermost. */
 #define DEEPEST_SLEEP 64
 
@@ -175,7 +177,7 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
     const WhyDraft *draft = finder->draft;
     const WhyStrand *strand = &draft->network->strands.at[first->strand];
     const WhyStint *stint = &draft->network->stints.at[first->stint];
-    const bool leads = strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
+    const bool leads = why_strand_leads(draft, strand);
     const size_t frames =
         why_draft_count_frames(draft, (WhyRange){first->range.end, first[len - 1].range.end});
     Site site = {first, .len = len};
@@ -210,8 +212,9 @@ static Site judge_site(const Finder *finder, const Candidate *first, size_t len)
     site.may_be_fixed = !is_sure && is_own_sleep && absorption == WHY_ABSORPTION_UNKNOWN &&
                         !(beat.is_grid && beat.was_missed);
     beat.is_grid &= !skips_late_waits(finder, len);
-    return is_timer ? (Site){first, len, beat, leads ? 1024 * total : total, site.may_be_fixed}
-                    : site;
+    return is_timer
+               ? (Site){first, len, beat, leads ? LEADER_WEIGHT * total : total, site.may_be_fixed}
+               : site;
 }
 
 /* A loop that always takes two ticks shows only their sum, and never waits for longer than one. If
@@ -276,7 +279,7 @@ static void adopt_budget(WhyDraft *draft)
     draft->beat = network->pace.period;
     for (size_t id = 0; id < network->strands.len; id++) {
         const WhyStrand *strand = &network->strands.at[id];
-        const bool leads = strand->kind == WHY_STRAND_TRACK && draft->tracks[strand->of].leads;
+        const bool leads = why_strand_leads(draft, strand);
         for (uint32_t i = strand->first_stint; leads && i < strand->end_stint; i++)
             network->stints.at[i].is_spare = network->stints.at[i].is_gap;
     }
