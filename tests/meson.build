@@ -131,7 +131,7 @@ foreach name : ['window', 'window-desktop', 'window-files', 'window-limits', 'wi
     args: [executable('test-' + name, 'app/test-' + name + '.c', dependencies: driver_dep),
            '-s', left_out],
     env: test_env, depends: [app, german, catalogs], protocol: 'tap', timeout: 600,
-    suite: name in slow ? 'slow' : [], is_parallel: false)
+    suite: name in slow ? ['display', 'slow'] : 'display', is_parallel: false)
 endforeach
 
 subdir('desktop')
