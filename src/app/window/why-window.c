@@ -230,6 +230,8 @@ static void why_window_dispose(GObject *object)
     remove_view(self);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_WINDOW);
     G_OBJECT_CLASS(why_window_parent_class)->dispose(object);
+    /* GTK 4.8 detaches the tooltip last, which can give the window a new table of actions. */
+    G_OBJECT_CLASS(why_window_parent_class)->dispose(object);
 }
 
 #define BIND(child) gtk_widget_class_bind_template_child(widget_class, WhyWindow, child)
