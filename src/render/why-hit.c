@@ -62,15 +62,14 @@ static uint32_t hit_note(const WhyScene *scene, double x)
     return WHY_NONE;
 }
 
-static void hit_band(const WhyScene *scene, WhyBand band, double x, WhyTime time, WhyHit *hit)
+static void hit_band(const WhyScene *scene, WhyBand band, double x, double y, WhyTime time,
+                     WhyHit *hit)
 {
     hit->area = WHY_HIT_BAND;
     if (band == WHY_BAND_NOTES) {
         hit->note = hit_note(scene, x);
     } else if (band == WHY_BAND_FRAMES) {
-        const uint32_t frame = why_frame_series_find(scene->frames, time);
-        if (frame != WHY_NONE && scene->frames->frames[frame].end >= time)
-            hit->frame = frame;
+        hit->frame = why_scene_hit_frame(scene, x, y);
     } else if (band == WHY_BAND_TASK && scene->selected_task != WHY_NONE) {
         const WhyTask *task = why_task(scene->capture, scene->selected_task);
         WhyRange range;
@@ -115,7 +114,7 @@ WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
     const WhyTime time = why_viewport_time_at(&scene->viewport, why_scene_position(scene, x));
     for (WhyBand band = 0; x >= WHY_NAMES_WIDTH && band < WHY_BANDS && !hit.area; band++)
         if (y < why_scene_band_extent(scene, band).bottom)
-            hit_band(scene, band, x, time, &hit);
+            hit_band(scene, band, x, y, time, &hit);
 
     for (WhyPaneId id = 0; id < WHY_PANES; id++) {
         const WhyExtent extent = why_scene_pane_extent(scene, id);

@@ -1,5 +1,5 @@
-/* The bands above the panes (the ruler, marks, frames and the selected task's states), and the
- * lines that cross all tracks. The path's band is in why-layout-path.c. */
+/* The bands above the panes (the ruler, marks and the selected task's states), and the lines that
+ * cross all tracks. The frames' and the path's bands have files of their own. */
 #include "why-layout-private.h"
 
 #include "why-text.h"
@@ -7,8 +7,6 @@
 #include <glib/gi18n-lib.h>
 
 #define MIN_TICK_DISTANCE 130
-#define MIN_LABELLED_FRAME 30
-#define FULLY_LABELLED_FRAME 100
 #define RANGE_LABEL_WIDTH 76
 #define MIN_VSYNC_DISTANCE 40
 
@@ -81,39 +79,6 @@ static void draw_ticks(const WhyLayout *layout)
             layout->list,
             (WhyShape){.kind = WHY_SHAPE_MARKER, .color = layout->palette->gpu, .box = box});
     }
-}
-
-static void draw_frames(const WhyLayout *layout, WhyBox band)
-{
-    const WhyScene *scene = layout->scene;
-    const WhyFrame *frames = scene->frames->frames;
-    const size_t strip = why_draw_begin_strip(layout->list, band);
-    const uint32_t before = why_frame_series_find(scene->frames, layout->visible.start);
-    for (uint32_t index = before == WHY_NONE ? 0 : before, next; index < scene->frames->len;
-         index = next) {
-        const int left = why_layout_x(layout, frames[index].start);
-        if (left >= layout->right)
-            break;
-        const WhyTime pixel_end = why_layout_time_before(layout, MAX(left + 1, layout->left));
-        next = WHY_GALLOP(i, index + 1, scene->frames->len, frames[i].start > pixel_end);
-        /* Of the frames that start in this pixel, draw the last: only that one can be any wider. */
-        const WhyFrame *frame = &frames[next - 1];
-        const WhyTime end =
-            next < scene->frames->len ? MIN(frame->end, frames[next].start) : frame->end;
-        const int right = MAX(why_layout_x(layout, end), left + 1);
-        const WhyColor color = why_color_mix(layout->palette->header,
-                                             why_frame_color(layout->palette, frame, scene->budget),
-                                             scene->hover.frame == next - 1 ? 220 : 150);
-        why_draw_span(layout->list, left, right - left > 2 ? right - 1 : right, color);
-        const WhyBox room = why_box_intersect(band, (WhyBox){left, band.top, right, band.bottom});
-        const int width = (room.right - room.left) / layout->scale;
-        if (width >= MIN_LABELLED_FRAME)
-            why_draw_title(
-                layout->list, room, why_text_count(next - 1).text,
-                width >= FULLY_LABELLED_FRAME ? why_time_brief(why_frame_duration(frame)).text : "",
-                layout->palette->text, WHY_TEXT_CENTERED);
-    }
-    why_draw_end_strip(layout->list, strip);
 }
 
 /* A vertical line from `top` to the bottom of the picture, `width` logical pixels wide. */
@@ -258,7 +223,7 @@ void why_layout_bands(const WhyLayout *layout)
     if (scene->notes)
         draw_notes(layout, band_box(layout, WHY_BAND_NOTES));
     if (scene->frames)
-        draw_frames(layout, band_box(layout, WHY_BAND_FRAMES));
+        why_layout_frames_band(layout, band_box(layout, WHY_BAND_FRAMES));
     if (layout->capture->tasks.list.len > 0)
         draw_task_states(layout, band_box(layout, WHY_BAND_TASK));
     if (scene->path)

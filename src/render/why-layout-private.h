@@ -97,6 +97,7 @@ void why_layout_bands(const WhyLayout *layout);
 void why_layout_find_path_bars(WhyLayout *layout);
 /* Sets `track` and fills `track_bars`. */
 void why_layout_begin_track(WhyLayout *layout, WhyTrackId track);
+void why_layout_frames_band(const WhyLayout *layout, WhyBox band);
 void why_layout_path_band(const WhyLayout *layout, WhyBox band);
 /* Outlines the path's intervals on their tracks, and joins them with arrows. */
 void why_layout_path(const WhyLayout *layout);

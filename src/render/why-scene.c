@@ -37,7 +37,7 @@ WhyExtent why_scene_band_extent(const WhyScene *scene, WhyBand band)
     const int heights[WHY_BANDS] = {
         [WHY_BAND_RULER] = WHY_RULER_HEIGHT,
         [WHY_BAND_NOTES] = scene->notes && scene->notes->len > 0 ? WHY_BAND_HEIGHT : 0,
-        [WHY_BAND_FRAMES] = scene->frames ? WHY_BAND_HEIGHT : 0,
+        [WHY_BAND_FRAMES] = why_scene_frames_height(scene),
         [WHY_BAND_TASK] = scene->capture->tasks.list.len > 0 ? WHY_BAND_HEIGHT : 0,
         [WHY_BAND_PATH] = scene->path ? WHY_PATH_BAND_HEIGHT : 0,
     };

@@ -138,6 +138,9 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
 int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends);
 
 WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
+/* The frames band's height, and the frame at a point of that band or WHY_NONE. */
+int why_scene_frames_height(const WhyScene *scene);
+uint32_t why_scene_hit_frame(const WhyScene *scene, double x, double y);
 /* Gives the x of a mark's edges in the marks band. A mark that is too narrow for its text is
  * widened to the right, at most up to the next mark. */
 void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right);
