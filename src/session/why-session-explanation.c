@@ -39,13 +39,10 @@ static WhyTrackId find_track_of_range(WhySession *self)
 
 static WhyQuestion find_question_of_range(WhySession *self)
 {
-    const WhyScope *scope = &self->state.range;
-    for (uint32_t i = 0; !scope->tracks && i < self->capture->spans.len; i++) {
-        const WhyRange span = self->capture->spans.at[i].range;
-        if (span.start == scope->range.start && span.end == scope->range.end)
-            return why_question_of_span(self->capture, i);
-    }
-    return why_question_of_range(find_track_of_range(self), scope->range);
+    const uint32_t span = why_session_get_selected_span(self);
+    return span != WHY_NONE
+               ? why_question_of_span(self->capture, span)
+               : why_question_of_range(find_track_of_range(self), self->state.range.range);
 }
 
 /* Any gap in the samples ends a sampled function's slice, so others of its name are no measure. */

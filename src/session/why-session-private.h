@@ -22,6 +22,7 @@ struct _WhySession {
     WhySession *baseline;
 
     /* why-session-selection.c; choosing a series also sets the state's frame. */
+    WhyPage page;
     WhyViewState state;
     /* Two stacks of WhyPlace, each with the nearest place at its head. */
     GQueue back;

@@ -10,6 +10,43 @@
 #define PAUSE_US ((int64_t)600 * 1000)
 #define MAX_PLACES 200
 
+WhyPage why_session_get_page(WhySession *self)
+{
+    return self->page;
+}
+
+bool why_session_has_page(WhySession *self, WhyPage page)
+{
+    return page == WHY_PAGE_GRAPH ? self->capture->tasks.list.len > 0
+                                  : page != WHY_PAGE_WHAT_IF || why_session_get_frames(self);
+}
+
+void why_session_set_page(WhySession *self, WhyPage page)
+{
+    if (page == self->page || !why_session_has_page(self, page))
+        return;
+    self->page = page;
+    g_signal_emit_by_name(self, "page-changed");
+}
+
+void why_session_leave_findings(WhySession *self)
+{
+    if (self->page == WHY_PAGE_FINDINGS)
+        why_session_set_page(self, WHY_PAGE_TIMELINE);
+}
+
+uint32_t why_session_get_selected_span(WhySession *self)
+{
+    const WhyScope *scope = &self->state.range;
+    for (uint32_t i = 0; self->state.has_range && !scope->tracks && i < self->capture->spans.len;
+         i++) {
+        const WhyRange span = self->capture->spans.at[i].range;
+        if (span.start == scope->range.start && span.end == scope->range.end)
+            return i;
+    }
+    return WHY_NONE;
+}
+
 const WhyViewState *why_session_get_state(WhySession *self)
 {
     return &self->state;
@@ -123,15 +160,27 @@ static void set_place(WhySession *self, const WhyPlace *place)
 void why_session_restore_place(WhySession *self, const WhyPlace *place, bool with_path)
 {
     set_place(self, place);
+    /* Whoever had got somewhere wants to go on there. */
+    if (place->selected != WHY_SELECTED_NOTHING || place->has_range ||
+        self->state.viewport.span < (double)self->capture->duration)
+        why_session_leave_findings(self);
     why_session_reset_path(self, with_path && self->state.has_range);
     why_session_redraw(self, false);
     g_signal_emit_by_name(self, "range-changed");
     why_session_selection_changed(self);
 }
 
+static WhyPlace *new_present_place(WhySession *self)
+{
+    WhyPlace *place = why_place_new(self->capture, self->tracks, &self->state);
+    place->shows_findings = self->page == WHY_PAGE_FINDINGS;
+    return place;
+}
+
 void why_session_remember(WhySession *self)
 {
-    g_autoptr(WhyPlace) here = why_place_new(self->capture, self->tracks, &self->state);
+    g_autoptr(WhyPlace) here = new_present_place(self);
+    why_session_leave_findings(self);
     if (self->back.length == 0 || !why_place_equal(here, g_queue_peek_head(&self->back)))
         g_queue_push_head(&self->back, g_steal_pointer(&here));
     if (self->back.length > MAX_PLACES)
@@ -151,7 +200,7 @@ void why_session_travel(WhySession *self, int direction)
     GQueue *ahead = direction < 0 ? &self->back : &self->forward;
     if (ahead->length == 0)
         return;
-    WhyPlace *here = why_place_new(self->capture, self->tracks, &self->state);
+    WhyPlace *here = new_present_place(self);
     g_queue_push_head(direction < 0 ? &self->forward : &self->back, here);
     /* Skip entries equal to the present place. A pan that is stopped by the capture's edge adds
      * such an entry, because it changes nothing. */
@@ -162,6 +211,10 @@ void why_session_travel(WhySession *self, int direction)
     const WhyRange old = self->state.range.range;
     g_autoptr(WhyPlace) there = g_queue_pop_head(ahead);
     set_place(self, there);
+    if (there->shows_findings)
+        why_session_set_page(self, WHY_PAGE_FINDINGS);
+    else
+        why_session_leave_findings(self);
     self->last_change = 0;
     const WhyRange range = self->state.range.range;
     if (had_range != self->state.has_range ||

@@ -51,9 +51,10 @@ static void why_session_finalize(GObject *object)
 static void why_session_class_init(WhySessionClass *class)
 {
     static const char *const without_arguments[] = {
-        "selection-changed", "range-changed",       "tracks-changed",   "frames-changed",
-        "history-changed",   "path-changed",        "question-changed", "matches-changed",
-        "notes-changed",     "explanation-changed", "experiment-edited"};
+        "selection-changed", "range-changed",       "tracks-changed",    "frames-changed",
+        "history-changed",   "path-changed",        "question-changed",  "matches-changed",
+        "notes-changed",     "explanation-changed", "experiment-edited", "page-changed",
+        "baseline-chosen"};
     G_OBJECT_CLASS(class)->finalize = why_session_finalize;
     for (size_t i = 0; i < G_N_ELEMENTS(without_arguments); i++)
         NEW_SIGNAL(without_arguments[i], 0);
@@ -230,4 +231,5 @@ void why_session_set_baseline(WhySession *self, WhySession *baseline)
     self->baseline = baseline;
     g_object_weak_ref(G_OBJECT(baseline), on_baseline_closed, self);
     g_signal_emit_by_name(self, "question-changed");
+    g_signal_emit_by_name(self, "baseline-chosen");
 }

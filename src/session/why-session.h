@@ -4,7 +4,8 @@
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
  *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed,
- *   notes-changed, explanation-changed
+ *   notes-changed, explanation-changed, baseline-chosen
+ *   page-changed                    what fills the window
  *   question-changed                the budget or the baseline
  *   experiment-edited               the changes of what-if
  *   reveal (group, track, row)      a row should be scrolled into sight
@@ -60,9 +61,20 @@ WhyExperiment *why_session_get_experiment(WhySession *self);
 WhySession *why_session_get_baseline(WhySession *self);
 void why_session_set_baseline(WhySession *self, WhySession *baseline);
 
-/* The viewport, the selection and their history. */
+/* The page, the viewport, the selection and their history. */
+
+typedef enum { WHY_PAGE_FINDINGS, WHY_PAGE_TIMELINE, WHY_PAGE_GRAPH, WHY_PAGE_WHAT_IF } WhyPage;
+
+/* A session starts on its findings, and any move or selection leaves them for the timeline. */
+WhyPage why_session_get_page(WhySession *self);
+bool why_session_has_page(WhySession *self, WhyPage page);
+/* Does nothing for a page that the session does not have. */
+void why_session_set_page(WhySession *self, WhyPage page);
+void why_session_leave_findings(WhySession *self);
 
 const WhyViewState *why_session_get_state(WhySession *self);
+/* The span that the selected range is, or WHY_NONE. */
+uint32_t why_session_get_selected_span(WhySession *self);
 /* A copy of the selected range, or else of the whole capture. Clear it with why_scope_clear(). */
 WhyScope why_session_dup_scope(WhySession *self);
 /* Sets the viewport. The old place is added to the history only if the user has not just moved or

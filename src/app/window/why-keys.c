@@ -28,6 +28,8 @@ const WhyKey why_keys[] = {
     {"session.forward", "<Alt>Right|Forward", WHY_IN_WINDOW, N_("Forward")},
 
     {.title = N_("Frames and Why")},
+    {"session.findings", "<Control>Home", WHY_IN_WINDOW, N_("Findings")},
+    {"session.graph", "g", WHY_IN_VIEW, N_("Show or hide the task graph")},
     {"session.worst", "l", WHY_IN_VIEW, N_("Longest frame, or the span")},
     {"session.previous-frame", "Page_Up", WHY_IN_VIEW, N_("Previous frame")},
     {"session.next-frame", "Page_Down", WHY_IN_VIEW, N_("Next frame")},

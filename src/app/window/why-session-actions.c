@@ -48,15 +48,15 @@ static void select_visible(WhySession *session)
     why_session_select_range(session, &scope, WHY_NONE);
 }
 
-/* Escape ends one thing at each press, in this order: a load or export, what-if, the list of
- * instances, the search, the path, the selection. */
+/* Escape ends one thing at each press, in this order: a load or export, a page that covers the
+ * timeline, the list of instances, the search, the path, the selection. */
 static void escape(View *view, int unused)
 {
     GActionGroup *window = G_ACTION_GROUP(gtk_widget_get_root(GTK_WIDGET(view)));
     if (g_action_group_get_action_enabled(window, "cancel"))
         g_action_group_activate_action(window, "cancel", NULL);
-    else if (gtk_widget_get_visible(GTK_WIDGET(view->what_if)))
-        gtk_widget_set_visible(GTK_WIDGET(view->what_if), FALSE);
+    else if (why_session_get_page(view->session) != WHY_PAGE_TIMELINE)
+        why_session_set_page(view->session, WHY_PAGE_TIMELINE);
     else if (why_results_has_list(why_stats_view_get_instances(view->stats_view)))
         why_stats_view_close_instances(view->stats_view);
     else if (why_search_box_has_query(view->search_box))
@@ -65,7 +65,7 @@ static void escape(View *view, int unused)
         why_session_hide_path(view->session);
     else
         why_session_select_range(view->session, NULL, WHY_NONE);
-    why_session_view_focus_timeline(view);
+    why_session_view_focus_page(view);
 }
 
 static void start_search(View *view, int unused)
@@ -161,7 +161,7 @@ static void focus(View *view, int on_filter)
     if (on_filter)
         gtk_widget_grab_focus(GTK_WIDGET(view->track_filter));
     else
-        why_session_view_focus_timeline(view);
+        why_session_view_focus_page(view);
 }
 
 static void show_menu(View *view, int unused)
@@ -171,7 +171,7 @@ static void show_menu(View *view, int unused)
 
 static void show_report(View *view, int unused)
 {
-    gtk_widget_set_visible(GTK_WIDGET(view->panels), TRUE);
+    gtk_widget_set_visible(view->drawer, TRUE);
     gtk_notebook_set_current_page(view->panels,
                                   gtk_notebook_page_num(view->panels, GTK_WIDGET(view->report)));
 }
@@ -188,13 +188,15 @@ static void copy_why(View *view, int unused)
 
 static void step_panel(View *view, int direction)
 {
-    gtk_widget_set_visible(GTK_WIDGET(view->panels), TRUE);
+    why_session_leave_findings(view->session);
+    gtk_widget_set_visible(view->drawer, TRUE);
     g_signal_emit_by_name(view->panels, "change-current-page", direction, &(gboolean){FALSE});
 }
 
 static void focus_pane(View *view, int on_inspector)
 {
-    gtk_widget_set_visible(on_inspector ? view->side : GTK_WIDGET(view->panels), TRUE);
+    why_session_leave_findings(view->session);
+    gtk_widget_set_visible(on_inspector ? view->side : view->drawer, TRUE);
     GtkWidget *pane = on_inspector ? view->side : why_session_view_get_panel(view);
     WhyTableView *table = why_table_view_find(pane);
     gtk_widget_child_focus(table ? GTK_WIDGET(table) : pane, GTK_DIR_TAB_FORWARD);
@@ -226,14 +228,11 @@ static void show_arrow_menu(View *view, int unused)
     gtk_menu_button_popup(view->arrow_button);
 }
 
-static void toggle_what_if(GSimpleAction *action, GVariant *is_shown, void *what_if)
+/* A page's key also leads back from it. */
+static void toggle_page(WhySession *session, int page)
 {
-    gtk_widget_set_visible(what_if, g_variant_get_boolean(is_shown));
-}
-
-static void show_what_if_state(GtkWidget *what_if, GParamSpec *property, GSimpleAction *action)
-{
-    g_simple_action_set_state(action, g_variant_new_boolean(gtk_widget_get_visible(what_if)));
+    why_session_set_page(session,
+                         (int)why_session_get_page(session) == page ? WHY_PAGE_TIMELINE : page);
 }
 
 static void change_selection(View *view, int unused)
@@ -273,10 +272,13 @@ typedef struct {
     void (*call_with)(WhySession *session, int argument);
     void (*run)(View *view, int argument);
     /* Any other command is about the timeline, and so brings that back. */
-    bool keeps_what_if;
+    bool keeps_page;
 } Command;
 
 static const Command commands[] = {
+    {"findings", ALWAYS, WHY_PAGE_FINDINGS, .call_with = toggle_page, .keeps_page = true},
+    {"graph", WITH_TASKS, WHY_PAGE_GRAPH, .call_with = toggle_page, .keeps_page = true},
+    {"what-if", WITH_FRAMES, WHY_PAGE_WHAT_IF, .call_with = toggle_page, .keeps_page = true},
     {"zoom-in", ALWAYS, 1, .run = zoom},
     {"zoom-out", ALWAYS, -1, .run = zoom},
     {"pan-left", ALWAYS, -1, .run = pan},
@@ -297,22 +299,21 @@ static const Command commands[] = {
     {"path-tracks", WITH_PATH, .call = why_show_only_path_tracks},
     {"path-back", WITH_PATH, -1, .call_with = why_go_to_neighbour_interval},
     {"path-forward", WITH_PATH, 1, .call_with = why_go_to_neighbour_interval},
-    {"change-selection", WITH_FRAMES_AND_SLICE, .run = change_selection, .keeps_what_if = true},
-    {"reset-changes", WITH_CHANGES, .call = reset_changes, .keeps_what_if = true},
-    {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame,
-     .keeps_what_if = true},
-    {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame, .keeps_what_if = true},
-    {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame, .keeps_what_if = true},
-    {"worst", WITH_FRAMES_OR_SPANS, .call = why_go_to_worst, .keeps_what_if = true},
-    {"back", CAN_GO_BACK, -1, .call_with = why_session_travel, .keeps_what_if = true},
-    {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel, .keeps_what_if = true},
+    {"change-selection", WITH_FRAMES_AND_SLICE, .run = change_selection, .keeps_page = true},
+    {"reset-changes", WITH_CHANGES, .call = reset_changes, .keeps_page = true},
+    {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame, .keeps_page = true},
+    {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame, .keeps_page = true},
+    {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame, .keeps_page = true},
+    {"worst", WITH_FRAMES_OR_SPANS, .call = why_go_to_worst, .keeps_page = true},
+    {"back", CAN_GO_BACK, -1, .call_with = why_session_travel, .keeps_page = true},
+    {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel, .keeps_page = true},
     {"select-visible", ALWAYS, .call = select_visible},
-    {"escape", ALWAYS, .run = escape, .keeps_what_if = true},
+    {"escape", ALWAYS, .run = escape, .keeps_page = true},
     {"search", ALWAYS, .run = start_search},
     {"next-result", ALWAYS, 1, .run = step_result},
     {"previous-result", ALWAYS, -1, .run = step_result},
     {"find-all", WITH_SLICE, .run = find_all},
-    {"copy-name", WITH_SLICE, .run = copy_name, .keeps_what_if = true},
+    {"copy-name", WITH_SLICE, .run = copy_name, .keeps_page = true},
     {"use-as-frames", WITH_SLICE, .call = use_as_frames},
     {"previous-track", ALWAYS, -1, .call_with = why_go_to_neighbour_track},
     {"next-track", ALWAYS, 1, .call_with = why_go_to_neighbour_track},
@@ -326,14 +327,14 @@ static const Command commands[] = {
     {"expand-all", ALWAYS, false, .call_with = collapse_all},
     {"show-hidden", ALWAYS, .run = show_hidden},
     {"filter-tracks", ALWAYS, true, .run = focus},
-    {"focus-timeline", ALWAYS, false, .run = focus, .keeps_what_if = true},
+    {"focus-timeline", ALWAYS, false, .run = focus},
     {"menu", ALWAYS, .run = show_menu},
     {"show-report", ALWAYS, .run = show_report},
-    {"previous-panel", ALWAYS, -1, .run = step_panel, .keeps_what_if = true},
-    {"next-panel", ALWAYS, 1, .run = step_panel, .keeps_what_if = true},
+    {"previous-panel", ALWAYS, -1, .run = step_panel, .keeps_page = true},
+    {"next-panel", ALWAYS, 1, .run = step_panel, .keeps_page = true},
     {"arrow-menu", ALWAYS, .run = show_arrow_menu},
-    {"focus-inspector", ALWAYS, true, .run = focus_pane, .keeps_what_if = true},
-    {"focus-panel", ALWAYS, false, .run = focus_pane, .keeps_what_if = true},
+    {"focus-inspector", ALWAYS, true, .run = focus_pane, .keeps_page = true},
+    {"focus-panel", ALWAYS, false, .run = focus_pane, .keeps_page = true},
     {"mark", ALWAYS, .run = mark},
     {"next-mark", WITH_MARKS, 1, .run = step_mark},
     {"previous-mark", WITH_MARKS, -1, .run = step_mark},
@@ -344,8 +345,8 @@ static const Command commands[] = {
 static void run_command(GSimpleAction *action, GVariant *parameter, View *view)
 {
     const Command *command = g_object_get_data(G_OBJECT(action), "command");
-    if (!command->keeps_what_if)
-        gtk_widget_set_visible(GTK_WIDGET(view->what_if), FALSE);
+    if (!command->keeps_page)
+        why_session_set_page(view->session, WHY_PAGE_TIMELINE);
     if (command->call)
         command->call(view->session);
     else if (command->call_with)
@@ -408,6 +409,18 @@ static void choose_budget(GSimpleAction *action, GVariant *rate, void *session)
     why_session_set_budget(session, why_budget_of_rate(g_variant_get_int32(rate)));
 }
 
+static const char *const page_names[] = {[WHY_PAGE_FINDINGS] = "findings",
+                                         [WHY_PAGE_TIMELINE] = "timeline",
+                                         [WHY_PAGE_GRAPH] = "graph",
+                                         [WHY_PAGE_WHAT_IF] = "what-if"};
+
+static void choose_page(GSimpleAction *action, GVariant *name, void *session)
+{
+    for (WhyPage page = 0; page < G_N_ELEMENTS(page_names); page++)
+        if (g_str_equal(g_variant_get_string(name, NULL), page_names[page]))
+            why_session_set_page(session, page);
+}
+
 static void update_actions(WhySession *session, GActionMap *actions)
 {
     const WhyViewState *state = why_session_get_state(session);
@@ -430,8 +443,8 @@ static void update_actions(WhySession *session, GActionMap *actions)
         g_simple_action_set_enabled(
             G_SIMPLE_ACTION(g_action_map_lookup_action(actions, commands[i].name)),
             met[commands[i].condition]);
-    g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "what-if")),
-                                met[WITH_FRAMES]);
+    g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "page")),
+                              g_variant_new_string(page_names[why_session_get_page(session)]));
     g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "series")),
                               g_variant_new_int32((int)why_session_get_chosen_series(session)));
     const WhyTime budget = why_session_get_budget_choice(session);
@@ -447,6 +460,7 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
         {.name = "go-to-evidence", .activate = go_to_evidence, .parameter_type = "(uuuxx)"},
         {.name = "go-to-task", .activate = go_to_task, .parameter_type = "u"},
         {.name = "go-to-place", .activate = go_to_place, .parameter_type = "(xuu)"},
+        {.name = "page", .parameter_type = "s", .state = "'findings'", .change_state = choose_page},
         {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},
         {.name = "budget", .parameter_type = "i", .state = "-1", .change_state = choose_budget},
     };
@@ -459,16 +473,9 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
     why_arrow_menu_install(self->arrow_button, actions, self->session);
     g_autoptr(GPropertyAction) inspector =
         g_property_action_new("inspector", self->side, "visible");
-    g_autoptr(GPropertyAction) panels = g_property_action_new("panels", self->panels, "visible");
+    g_autoptr(GPropertyAction) panels = g_property_action_new("panels", self->drawer, "visible");
     g_action_map_add_action(actions, G_ACTION(inspector));
     g_action_map_add_action(actions, G_ACTION(panels));
-    /* A property action could not be disabled. */
-    g_autoptr(GSimpleAction) what_if = g_simple_action_new_stateful(
-        "what-if", NULL, g_variant_new_boolean(gtk_widget_get_visible(GTK_WIDGET(self->what_if))));
-    g_signal_connect_object(what_if, "change-state", G_CALLBACK(toggle_what_if), self->what_if, 0);
-    g_signal_connect_object(self->what_if, "notify::visible", G_CALLBACK(show_what_if_state),
-                            what_if, 0);
-    g_action_map_add_action(actions, G_ACTION(what_if));
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
@@ -485,10 +492,10 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
 
     static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",
                                           "history-changed",   "path-changed",   "notes-changed",
-                                          "experiment-edited"};
+                                          "experiment-edited", "page-changed"};
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         g_signal_connect_object(self->session, changes[i], G_CALLBACK(update_actions), group, 0);
     update_actions(self->session, actions);
     gtk_widget_insert_action_group(GTK_WIDGET(window), "session", G_ACTION_GROUP(group));
-    why_session_view_focus_timeline(self);
+    why_session_view_focus_page(self);
 }

@@ -13,9 +13,8 @@
 
 #define NOTICE_SECONDS 3
 #define WARNING_SECONDS 10
-#define MAX_LISTED_SERIES 200
 /* The minimum size of the panels and the inspector: a quarter of the window, within limits. */
-#define PANELS_HEIGHT(window_height) CLAMP((window_height) / 4, 150, 210)
+#define PANELS_HEIGHT(window_height) CLAMP((window_height) / 4, 150, 240)
 #define INSPECTOR_WIDTH(window_width) CLAMP((window_width) / 4, 290, 340)
 
 G_DEFINE_FINAL_TYPE(WhySessionView, why_session_view, ADW_TYPE_BIN)
@@ -29,37 +28,6 @@ void why_session_view_show_toast(WhySessionView *self, const char *text, const c
 static void on_notice(WhySessionView *self, const char *text)
 {
     why_toast_show(self->toast, text, NOTICE_SECONDS, NULL, NULL);
-}
-
-void why_session_view_focus_timeline(WhySessionView *self)
-{
-    gtk_widget_grab_focus(gtk_widget_get_visible(GTK_WIDGET(self->what_if))
-                              ? why_what_if_view_get_sketch(self->what_if)
-                              : GTK_WIDGET(self->timeline));
-}
-
-static void on_what_if_toggled(WhySessionView *self)
-{
-    if (gtk_widget_get_visible(GTK_WIDGET(self->what_if))) {
-        gtk_widget_set_visible(self->side, TRUE);
-        gtk_notebook_set_current_page(self->panels,
-                                      gtk_notebook_page_num(self->panels, self->what_if_page));
-    }
-    if (!gtk_widget_get_focus_child(GTK_WIDGET(self->panels)))
-        why_session_view_focus_timeline(self);
-}
-
-/* The other panels lead to places in the timeline. */
-static void on_page_switched(WhySessionView *self, GtkWidget *page)
-{
-    if (page != self->what_if_page)
-        gtk_widget_set_visible(GTK_WIDGET(self->what_if), FALSE);
-}
-
-static void on_edited(WhySessionView *self, WhyExperiment *experiment)
-{
-    if (why_experiment_get_edits(experiment)->len > 0 && why_session_get_frames(self->session))
-        gtk_widget_set_visible(GTK_WIDGET(self->what_if), TRUE);
 }
 
 /* The focus may be on a link that is about to be destroyed, and the keys must keep working. */
@@ -92,32 +60,6 @@ static void queue_inspector_update(WhySessionView *self)
             g_idle_add_full(G_PRIORITY_HIGH_IDLE, update_inspector, self, NULL);
 }
 
-static char *dup_series_title(const WhyFrameSeries *series)
-{
-    g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
-    /* Translators: the name of a series of frames that the capture does not mark. */
-    return series->origin == WHY_FRAMES_MARKED ? g_steal_pointer(&name)
-                                               : g_strdup_printf(_("%s (inferred)"), name);
-}
-
-static void on_frames_changed(WhySessionView *self)
-{
-    const WhyFrameSeries *frames = why_session_get_frames(self->session);
-    gtk_widget_set_visible(self->frame_bar, frames != NULL);
-    gtk_widget_set_visible(self->what_if_button, frames != NULL);
-    g_autofree char *chosen = frames ? dup_series_title(frames) : g_strdup("");
-    gtk_label_set_text(self->series_name, chosen);
-    g_menu_remove_all(self->series_menu);
-    for (uint32_t i = 0; i < MAX_LISTED_SERIES && why_session_get_series(self->session, i); i++) {
-        g_autofree char *name = dup_series_title(why_session_get_series(self->session, i));
-        /* In a menu, a single underscore marks a mnemonic. */
-        g_autoptr(GString) label = g_string_new(NULL);
-        why_text_append_doubling(label, name, '_');
-        g_autofree char *action = g_strdup_printf("session.series(%u)", i);
-        g_menu_append(self->series_menu, label->str, action);
-    }
-}
-
 static void on_tracks_changed(WhySessionView *self)
 {
     const uint32_t hidden = why_track_list_count_hidden(why_session_get_tracks(self->session));
@@ -139,6 +81,8 @@ static void on_matches_changed(WhySessionView *self)
 {
     why_panel_set_shown(self->panels, GTK_WIDGET(self->matches),
                         why_results_has_list(self->matches), true);
+    if (why_results_has_list(self->matches))
+        gtk_widget_set_visible(self->drawer, TRUE);
 }
 
 static void on_path_changed(WhySessionView *self)
@@ -187,24 +131,20 @@ WhySessionView *why_session_view_new(WhySession *session)
         why_timeline_get_adjustment(self->timeline, GTK_ORIENTATION_HORIZONTAL));
     gtk_scrollbar_set_adjustment(
         self->vertical_bar, why_timeline_get_adjustment(self->timeline, GTK_ORIENTATION_VERTICAL));
-    why_frame_view_set_session(self->frame_view, session);
+    why_frame_bar_set_session(self->frame_bar, session);
     why_stats_view_set_session(self->stats_view, session);
     why_results_set_session(self->matches, session, false);
     why_search_box_set_session(self->search_box, session, self->matches);
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
         GtkWidget *page = why_panel_add(self->panels, (int)i + 1, session, panels[i]);
         if (panels[i] == &why_what_if_panel)
-            self->what_if_page = page;
+            self->what_if_panel = page;
     }
     why_calls_panels_add(self->panels, 1, session);
     why_what_if_view_set_session(self->what_if, session);
     why_changes_pane_set_session(self->changes, session);
-    g_signal_connect_object(self->what_if, "notify::visible", G_CALLBACK(on_what_if_toggled), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(self->panels, "switch-page", G_CALLBACK(on_page_switched), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(why_session_get_experiment(session), "edited", G_CALLBACK(on_edited),
-                            self, G_CONNECT_SWAPPED);
+    why_session_view_set_up_drawer(self);
+    why_session_view_set_up_pages(self);
 
     const struct {
         const char *signal;
@@ -213,7 +153,6 @@ WhySessionView *why_session_view_new(WhySession *session)
                     {"selection-changed", G_CALLBACK(queue_inspector_update)},
                     {"notes-changed", G_CALLBACK(queue_inspector_update)},
                     {"explanation-changed", G_CALLBACK(on_explanation_changed)},
-                    {"frames-changed", G_CALLBACK(on_frames_changed)},
                     {"tracks-changed", G_CALLBACK(on_tracks_changed)},
                     {"path-changed", G_CALLBACK(on_path_changed)}};
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++)
@@ -222,7 +161,6 @@ WhySessionView *why_session_view_new(WhySession *session)
     g_signal_connect_object(why_session_get_frame_analysis(session), "changed",
                             G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
     update_inspector(self);
-    on_frames_changed(self);
     on_tracks_changed(self);
     show_report(self, &why_session_get_capture(session)->report);
     return self;
@@ -246,18 +184,18 @@ void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old)
     for (unsigned i = 0; i < edits->len; i++)
         why_experiment_set_edit(why_session_get_experiment(self->session),
                                 g_array_index(edits, WhyEdit, i));
-    if (why_session_get_frames(self->session))
-        copy_property(self->what_if, old->what_if, "visible");
+
     copy_property(self->side_pane, old->side_pane, "position");
     copy_property(self->side_pane, old->side_pane, "position-set");
     copy_property(self->bottom_pane, old->bottom_pane, "position");
     copy_property(self->bottom_pane, old->bottom_pane, "position-set");
     copy_property(self->side, old->side, "visible");
-    copy_property(self->panels, old->panels, "visible");
+    copy_property(self->drawer, old->drawer, "visible");
     copy_property(self->track_filter, old->track_filter, "text");
     if (gtk_notebook_get_n_pages(self->panels) == gtk_notebook_get_n_pages(old->panels))
         gtk_notebook_set_current_page(self->panels, gtk_notebook_get_current_page(old->panels));
     why_search_box_take_over(self->search_box, old->search_box);
+    why_session_set_page(self->session, why_session_get_page(old->session));
 }
 
 static void fit_panes(WhySessionView *self)
@@ -265,8 +203,7 @@ static void fit_panes(WhySessionView *self)
     if (!gtk_widget_get_realized(GTK_WIDGET(self)))
         return;
     GdkSurface *surface = gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(self)));
-    gtk_widget_set_size_request(GTK_WIDGET(self->panels), -1,
-                                PANELS_HEIGHT(gdk_surface_get_height(surface)));
+    gtk_widget_set_size_request(self->drawer, -1, PANELS_HEIGHT(gdk_surface_get_height(surface)));
     gtk_widget_set_size_request(self->side, INSPECTOR_WIDTH(gdk_surface_get_width(surface)), -1);
 }
 
@@ -300,7 +237,7 @@ static void why_session_view_class_init(WhySessionViewClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = why_session_view_dispose;
     g_type_ensure(WHY_TYPE_CHANGES_PANE);
-    g_type_ensure(WHY_TYPE_FRAME_VIEW);
+    g_type_ensure(WHY_TYPE_FRAME_BAR);
     g_type_ensure(WHY_TYPE_RESULTS);
     g_type_ensure(WHY_TYPE_SEARCH_BOX);
     g_type_ensure(WHY_TYPE_STATS_VIEW);
@@ -311,9 +248,11 @@ static void why_session_view_class_init(WhySessionViewClass *class)
                                                 WHY_RESOURCE_PATH "/why-session-view.ui");
     BIND(toast);
     BIND(frame_bar);
-    BIND(series_name);
-    BIND(series_menu);
-    BIND(frame_view);
+    BIND(findings_page);
+    BIND(timeline_page);
+    BIND(graph_page);
+    BIND(graph_button);
+    BIND(drawer_button);
     BIND(track_filter);
     BIND(hidden_tracks);
     BIND(search_box);
@@ -336,7 +275,7 @@ static void why_session_view_class_init(WhySessionViewClass *class)
     BIND(bottom_pane);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_matches_changed);
-    gtk_widget_class_bind_template_callback(widget_class, why_session_view_focus_timeline);
+    gtk_widget_class_bind_template_callback(widget_class, why_session_view_focus_page);
 }
 
 static void why_session_view_init(WhySessionView *self)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "why-changes-pane.h"
-#include "why-frame-view.h"
+#include "why-frame-bar.h"
 #include "why-note-editor.h"
 #include "why-search-box.h"
 #include "why-stats-view.h"
@@ -16,10 +16,7 @@ G_DECLARE_FINAL_TYPE(WhySessionView, why_session_view, WHY, SESSION_VIEW, AdwBin
 struct _WhySessionView {
     AdwBin parent_instance;
     WhyToast *toast;
-    GtkWidget *frame_bar;
-    GtkLabel *series_name;
-    GMenu *series_menu;
-    WhyFrameView *frame_view;
+    WhyFrameBar *frame_bar;
     GtkEditable *track_filter;
     GtkButton *hidden_tracks;
     WhySearchBox *search_box;
@@ -29,14 +26,24 @@ struct _WhySessionView {
     GtkScrollbar *horizontal_bar;
     GtkScrollbar *vertical_bar;
     GMenuModel *context_menu;
-    /* While it is visible it covers the timeline, and `changes` takes the inspector's place. */
+    /* The other pages cover the timeline, which must keep its size for the commands on it. */
+    GtkWidget *timeline_page;
+    GtkWidget *findings_page;
+    GtkWidget *graph_page;
+    GtkWidget *graph_button;
+    /* While it is shown, `changes` takes the inspector's place. */
     WhyWhatIfView *what_if;
     GtkWidget *what_if_button;
-    GtkWidget *what_if_page;
+    GtkWidget *what_if_panel;
     WhyChangesPane *changes;
     GtkWidget *side;
     GtkScrolledWindow *inspector;
     GtkNotebook *panels;
+    /* The notebook without its tabs, which stay in sight while this is hidden. */
+    GtkWidget *drawer;
+    GtkButton *drawer_button;
+    /* Where the user dragged the top of the open drawer, or 0. */
+    int drawer_position;
     WhyStatsView *stats_view;
     WhyResults *matches;
     GtkScrolledWindow *report;
@@ -49,6 +56,9 @@ struct _WhySessionView {
 };
 
 WhySessionView *why_session_view_new(WhySession *session);
+/* Parts of why_session_view_new(). */
+void why_session_view_set_up_pages(WhySessionView *self);
+void why_session_view_set_up_drawer(WhySessionView *self);
 /* Gives the window the "session" actions. Call it once the view is in the window. */
 void why_session_view_install_actions(WhySessionView *self, GtkWindow *window);
 /* Copies the panes, the track filter, the search and the changes of what-if from the view that this
@@ -57,7 +67,7 @@ void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old);
 /* `button` and its `action` may be NULL. */
 void why_session_view_show_toast(WhySessionView *self, const char *text, const char *button,
                                  const char *action);
-/* Focuses the timeline, or what has taken its place. */
-void why_session_view_focus_timeline(WhySessionView *self);
+/* Focuses the timeline, or the page that covers it. */
+void why_session_view_focus_page(WhySessionView *self);
 /* The notebook page that is in front. */
 GtkWidget *why_session_view_get_panel(WhySessionView *self);

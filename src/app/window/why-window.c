@@ -67,8 +67,8 @@ static void show_session_page(WhyWindow *self)
                            why_text_count(threads).text);
     const bool was_hidden = !gtk_widget_get_child_visible(GTK_WIDGET(self->session_page));
     show_page(self, "session", subtitle->str);
-    if (was_hidden)
-        gtk_widget_activate_action(GTK_WIDGET(self), "session.focus-timeline", NULL);
+    if (was_hidden && self->view)
+        why_session_view_focus_page(self->view);
 }
 
 static gboolean show_progress(void *data)

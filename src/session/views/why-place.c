@@ -110,7 +110,8 @@ bool why_place_equal(const WhyPlace *a, const WhyPlace *b)
            a->selected == b->selected && g_strcmp0(a->task_id, b->task_id) == 0 &&
            g_strcmp0(a->track, b->track) == 0 && a->row == b->row && a->time == b->time &&
            a->index_at_time == b->index_at_time && a->has_range == b->has_range &&
-           a->range.start == b->range.start && a->range.end == b->range.end;
+           a->range.start == b->range.start && a->range.end == b->range.end &&
+           a->shows_findings == b->shows_findings;
 }
 
 static void resolve_on_track(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)

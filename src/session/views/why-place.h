@@ -64,6 +64,9 @@ typedef struct {
     WhyRange range;
     /* The keys of the range's tracks, or NULL for all tracks. */
     GStrv range_tracks;
+
+    /* Only the history has this. */
+    bool shows_findings;
 } WhyPlace;
 
 WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,

@@ -1,0 +1,11 @@
+/* The frame chart with its controls. It hides itself while there are no frames. */
+#pragma once
+
+#include "why-session.h"
+
+#include <gtk/gtk.h>
+
+#define WHY_TYPE_FRAME_BAR (why_frame_bar_get_type())
+G_DECLARE_FINAL_TYPE(WhyFrameBar, why_frame_bar, WHY, FRAME_BAR, GtkBox)
+
+void why_frame_bar_set_session(WhyFrameBar *self, WhySession *session);
