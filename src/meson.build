@@ -64,17 +64,20 @@ folders = {
   'export': ['analysis/path', 'base/files'],
   'view': ['analysis/path'],
   'render/paint': ['model', 'pango'],
-  'render': ['render/paint', 'view', 'analysis/calls', 'analysis/simulate', 'base/files'],
+  'render': [
+    'render/paint', 'view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'base/files',
+  ],
   'tables': ['view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'analysis/compare'],
   'session/views': ['view', 'base/files', 'json-glib'],
   'session': ['session/views', 'analysis/findings', 'analysis/simulate'],
   'session/workspace': ['session', 'import/load', 'export'],
   'app/widgets': ['base/files', 'tables', 'render/paint', 'gtk'],
   'app/timeline': ['app/widgets', 'session', 'render'],
+  'app/findings': ['app/widgets', 'session', 'render'],
   'app/inspector': ['app/widgets', 'session'],
   'app/panels': ['app/inspector', 'session', 'render', 'tables'],
   'app/what-if': ['app/panels'],
-  'app/window': ['app/timeline', 'app/panels', 'app/what-if', 'session/workspace'],
+  'app/window': ['app/findings', 'app/timeline', 'app/panels', 'app/what-if', 'session/workspace'],
 }
 
 deps = {

@@ -2,6 +2,7 @@
  * file named above it. */
 #pragma once
 
+#include "why-findings.h"
 #include "why-session.h"
 
 struct _WhySession {
@@ -53,6 +54,17 @@ struct _WhySession {
     /* The user asked to go to the cause before the explanation was there. */
     bool awaits_cause;
 
+    /* why-session-findings.c */
+    /* The series and budget that the findings are for. */
+    WhySharedFrames *findings_frames;
+    WhyTime findings_budget;
+    GCancellable *finding;
+    WhyFindings *findings;
+    char *findings_failure;
+    const WhyFinding *chosen_finding;
+    /* The frame from which the next worst is counted, or WHY_NONE. */
+    uint32_t ranked_frame;
+
     /* why-session-path.c */
     WhyPath *path;
     GCancellable *finding_path;
@@ -68,6 +80,12 @@ void why_session_selection_changed(WhySession *self);
 void why_session_path_follow_selection(WhySession *self);
 /* Hides the path. If `follows_frames` is true, selecting a frame then shows that frame's path. */
 void why_session_reset_path(WhySession *self, bool follows_frames);
+
+/* Starts the job for the findings, unless they are for the present series and budget. */
+void why_session_update_findings(WhySession *self);
+void why_session_drop_findings(WhySession *self);
+/* Counts the next worst frame from the selected one, if that is slow. */
+void why_session_rank_selection(WhySession *self);
 
 /* False for WHY_NONE, a counter or a CPU. */
 bool why_session_can_have_path(WhySession *self, WhyTrackId track);

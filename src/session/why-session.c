@@ -25,6 +25,7 @@ static void why_session_finalize(GObject *object)
     why_job_cancel(&self->making_frames);
     why_job_cancel(&self->finding_path);
     why_session_drop_explanation(self);
+    why_session_drop_findings(self);
     g_clear_pointer(&self->path, why_path_unref);
     g_ptr_array_unref(self->series);
     g_free(self->awaited_name);
@@ -54,7 +55,7 @@ static void why_session_class_init(WhySessionClass *class)
         "selection-changed", "range-changed",       "tracks-changed",    "frames-changed",
         "history-changed",   "path-changed",        "question-changed",  "matches-changed",
         "notes-changed",     "explanation-changed", "experiment-edited", "page-changed",
-        "baseline-chosen"};
+        "baseline-chosen",   "findings-changed"};
     G_OBJECT_CLASS(class)->finalize = why_session_finalize;
     for (size_t i = 0; i < G_N_ELEMENTS(without_arguments); i++)
         NEW_SIGNAL(without_arguments[i], 0);
@@ -68,12 +69,15 @@ static void why_session_init(WhySession *self)
     self->analysis = g_object_new(WHY_TYPE_FRAME_ANALYSIS, NULL);
     g_signal_connect_object(self->analysis, "changed", G_CALLBACK(why_session_on_frames_analysed),
                             self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->analysis, "changed", G_CALLBACK(why_session_update_findings),
+                            self, G_CONNECT_SWAPPED);
     self->experiment = g_object_new(WHY_TYPE_EXPERIMENT, NULL);
     g_signal_connect_object(self->experiment, "edited", G_CALLBACK(on_experiment_edited), self,
                             G_CONNECT_SWAPPED);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
     self->notes = why_notes_new(NULL, 0);
     self->state = WHY_VIEW_STATE_EMPTY;
+    self->ranked_frame = WHY_NONE;
     self->series = g_ptr_array_new_with_free_func(why_shared_frames_unref);
     self->budget = WHY_BUDGET_UNCHOSEN;
     self->default_budget = WHY_BUDGET_FROM_CAPTURE;
@@ -106,6 +110,8 @@ void why_session_selection_changed(WhySession *self)
     why_experiment_set_subject(self->experiment, why_frame_analysis_get_network(self->analysis),
                                self->state.frame);
     why_session_explain_selection(self);
+    why_session_update_findings(self);
+    why_session_rank_selection(self);
     g_signal_emit_by_name(self, "selection-changed");
     why_session_redraw(self, true);
 }

@@ -4,7 +4,7 @@
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
  *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed,
- *   notes-changed, explanation-changed, baseline-chosen
+ *   notes-changed, explanation-changed, findings-changed, baseline-chosen
  *   page-changed                    what fills the window
  *   question-changed                the budget or the baseline
  *   experiment-edited               the changes of what-if

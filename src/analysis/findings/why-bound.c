@@ -69,7 +69,7 @@ static bool is_near(WhyTime duration, WhyTime period)
 }
 
 /* The names with most time of their own, leaving out the wait for the next tick. */
-static char *dup_main_work(WhyMemory *memory, const WhyTree *tree, bool is_paced)
+static WhyParts find_main_work(WhyMemory *memory, const WhyTree *tree, bool is_paced)
 {
     g_autoptr(WhyTree) nothing = why_tree_new(tree->capture);
     WhyContrast contrast;
@@ -77,7 +77,7 @@ static char *dup_main_work(WhyMemory *memory, const WhyTree *tree, bool is_paced
     if (why_contrast_init(&contrast, memory, tree, nothing))
         why_parts_find(memory, &contrast, WHY_NONE, is_paced ? WHY_PARTS_OF_WORK : WHY_PARTS_OF_ALL,
                        &parts);
-    return why_parts_dup_text(tree, &parts);
+    return parts;
 }
 
 static void append_pool(GString *text, const Shares *shares, const char *title)
@@ -209,7 +209,8 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
             why_time_brief(period).text, why_time_brief(MAX(work, 0)).text);
     else
         append_limit(text, &shares, title, gpu_time);
-    g_autofree char *main_work = dup_main_work(memory, tree, is_paced);
+    const WhyParts parts = find_main_work(memory, tree, is_paced);
+    g_autofree char *main_work = why_parts_dup_text(tree, &parts);
     if (main_work)
         /* Translators: a list of names with times. */
         g_string_append_printf(g_string_append_c(text, ' '), _("Its largest parts are %s."),
@@ -227,5 +228,6 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
             100 * (double)gpu_time / (double)MAX(is_paced ? period : duration, 1));
     const bool is_blind = !is_paced && shares.largest_blind;
     return (WhyBound){g_string_free(text, FALSE), is_blind ? shares.blind : 0,
-                      is_blind ? shares.largest_blind->longest : (WhyPiece){.track = WHY_NONE}};
+                      is_blind ? shares.largest_blind->longest : (WhyPiece){.track = WHY_NONE},
+                      parts};
 }

@@ -11,6 +11,8 @@ typedef struct {
      * paced frame has none, as its gaps are waits for the next tick. */
     WhyTime blind_time;
     WhyPiece blind_piece;
+    /* The largest parts, which the text names. */
+    WhyParts parts;
 } WhyBound;
 
 /* `tree` is the typical frame's or, with too few frames for that, of the worst alone. */

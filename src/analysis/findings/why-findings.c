@@ -56,6 +56,7 @@ static void clear_finding(void *data)
     g_free(finding->sentence);
     g_array_unref(finding->frames);
     why_cause_summary_clear(&finding->cause);
+    why_shares_clear(&finding->shares);
 }
 
 /* Takes `sentence`. The result is valid until the next finding is added. */
@@ -75,6 +76,7 @@ static void set_example(Survey *survey, WhyFinding *finding, WhyQuestion questio
     finding->example = question;
     finding->has_example = true;
     finding->cause = why_cause_summary_new(diagnosis);
+    finding->shares = why_shares_of_diagnosis(diagnosis);
     if (!survey->naming_advice) {
         survey->naming_advice = why_diagnosis_get_naming_advice(diagnosis);
         survey->nameless_question = question;
@@ -274,8 +276,9 @@ static bool add_bound(Survey *survey, WhyTime budget)
     if (survey->findings->list->len == 0 && text->len == strlen(limit) && has_usual &&
         survey->scope == WHY_FINDINGS_OF_CAPTURE)
         g_string_prepend(g_string_prepend_c(text, ' '), _("Nothing stands out."));
-    add(survey, WHY_FINDING_BOUND, g_string_free(text, FALSE),
-        multiply_saturating(over, has_usual ? series->len : 1));
+    WhyFinding *finding = add(survey, WHY_FINDING_BOUND, g_string_free(text, FALSE),
+                              multiply_saturating(over, has_usual ? series->len : 1));
+    finding->shares = why_shares_of_parts(tree, &bound.parts);
     if (why_holds_percent(bound.blind_time, duration, LEAST_BLIND))
         count_blind(survey, multiply_saturating(bound.blind_time, series->len), bound.blind_piece,
                     why_question_of_range(bound.blind_piece.track, bound.blind_piece.range));

@@ -3,6 +3,7 @@
 
 #include "why-explanation.h"
 #include "why-hitches.h"
+#include "why-shares.h"
 
 typedef enum {
     /* Slow frames that share a cause. */
@@ -38,6 +39,8 @@ typedef struct {
     WhyQuestion example;
     bool has_example;
     WhyCauseSummary cause;
+    /* Of the example or, for the bound, of the usual frame. */
+    WhyShares shares;
 } WhyFinding;
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* The details of a frame: why it took as long as it did, and then its times. */
 #include "why-inspector-private.h"
 
+#include "why-session-findings.h"
+
 static void add_comparison(WhyDetails *details, const char *key, WhyTime duration,
                            WhyTime reference)
 {
@@ -18,6 +20,8 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     g_autofree char *title = g_strdup_printf(_("Frame %u"), index);
     g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
     why_details_add_title(details, title, subject);
+    g_autofree char *rank = why_session_dup_frame_rank(session, index);
+    why_details_add_link(details, _("Next Worst Frame (J)"), rank, "›", "session.next-worst", NULL);
     why_inspect_explanation(details, session);
     why_details_add_heading(details, _("Times"));
     why_inspect_range(details, (WhyRange){frame->start, frame->end});

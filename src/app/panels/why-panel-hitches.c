@@ -1,38 +1,31 @@
-/* The Hitches panel: the findings of the capture, with the session's frames and budget. */
+/* The Hitches panel: the session's findings as a table, to sort and export. */
 #include "why-panel.h"
 
 #include "why-navigation.h"
+#include "why-session-findings.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
 static bool applies(WhySession *session)
 {
-    return why_session_find_default_question(session, &(WhyQuestion){0});
+    return why_session_find_default_question(session, &(WhyQuestion){0}) &&
+           !why_session_get_findings_failure(session);
 }
 
 typedef struct {
-    /* Both are NULL without frames. The job works out `usual` if the session has none yet. */
+    /* NULL without frames. */
     WhySharedFrames *frames;
-    WhyUsual *usual;
-    WhyTime budget;
+    WhyFindings *findings;
     bool lists_frames;
 } HitchJob;
 
 static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
                           GError **error)
 {
-    HitchJob *job = inputs;
-    const WhyFrameSeries *series = job->frames ? &job->frames->series : NULL;
-    if (series && !job->usual)
-        job->usual = why_usual_new(capture, series, cancellable, error);
-    if (series && !job->usual)
-        return NULL;
-    g_autoptr(WhyFindings) findings = why_findings_new(capture, series, job->usual, job->budget,
-                                                       WHY_FINDINGS_OF_CAPTURE, cancellable, error);
-    if (!findings)
-        return NULL;
-    const WhyListedFindings listed = {findings, series, why_shared_frames_ref(job->frames),
+    const HitchJob *job = inputs;
+    const WhyListedFindings listed = {job->findings, job->frames ? &job->frames->series : NULL,
+                                      why_shared_frames_ref(job->frames),
                                       .release_series = why_shared_frames_unref};
     return why_listed_finding_rows_new(capture, listed, job->lists_frames);
 }
@@ -40,16 +33,21 @@ static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable 
 static void clear(void *inputs)
 {
     HitchJob *job = inputs;
-    g_clear_pointer(&job->usual, why_usual_unref);
+    why_findings_unref(job->findings);
     why_shared_frames_unref(job->frames);
 }
 
 static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
 {
     static const WhyRowsJobType type = {sizeof(HitchJob), find, clear};
-    WhyUsual *usual = why_frame_analysis_get_usual(why_session_get_frame_analysis(session));
-    const HitchJob job = {why_session_ref_frames(session), usual ? why_usual_ref(usual) : NULL,
-                          why_session_get_budget(session), controls.choice > 0};
+    WhyFindings *findings = why_session_get_findings(session);
+    if (!findings) {
+        why_job_cancel(receiver.slot);
+        receiver.done(receiver.owner, NULL, NULL);
+        return;
+    }
+    const HitchJob job = {why_session_ref_frames(session), why_findings_ref(findings),
+                          controls.choice > 0};
     why_rows_job_start(receiver, &type, &job);
 }
 
@@ -76,12 +74,12 @@ static void choose(WhySession *session, const WhyTableRow *row)
 {
     const WhyListedFindings *listed = row->source;
     const WhyFindingRow *chosen = row->record;
-    if (listed->series != why_session_get_frames(session))
+    if (listed->findings != why_session_get_findings(session))
         return;
     if (chosen->hitch)
         why_go_to_frame(session, chosen->hitch->frame);
     else
-        why_go_to_finding(session, chosen->finding);
+        why_session_choose_finding(session, chosen->finding);
 }
 
 static const char *const choices[] = {N_("Findings"), N_("Findings and their frames"), NULL};
@@ -90,7 +88,7 @@ const WhyPanelKind why_hitch_panel = {
     .title = N_("Hitches"),
     .table = &why_findings_table,
     .applies = applies,
-    .signals = {"question-changed"},
+    .signals = {"findings-changed"},
     .dup_caption = dup_caption,
     .choices = choices,
     .start_job = start_job,

@@ -31,6 +31,8 @@ const WhyKey why_keys[] = {
     {"session.findings", "<Control>Home", WHY_IN_WINDOW, N_("Findings")},
     {"session.graph", "g", WHY_IN_VIEW, N_("Show or hide the task graph")},
     {"session.worst", "l", WHY_IN_VIEW, N_("Longest frame, or the span")},
+    {"session.next-worst", "j", WHY_IN_VIEW, N_("Next worst frame")},
+    {"session.previous-worst", "<Shift>j", WHY_IN_VIEW, N_("Back to the worse one")},
     {"session.previous-frame", "Page_Up", WHY_IN_VIEW, N_("Previous frame")},
     {"session.next-frame", "Page_Down", WHY_IN_VIEW, N_("Next frame")},
     {"session.first-cause", "y", WHY_IN_VIEW, N_("Go to the cause")},

@@ -5,6 +5,7 @@
 #include "why-keys.h"
 #include "why-navigation.h"
 #include "why-path-commands.h"
+#include "why-session-findings.h"
 #include "why-table-view.h"
 #include "why-text.h"
 
@@ -305,6 +306,8 @@ static const Command commands[] = {
     {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame, .keeps_page = true},
     {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame, .keeps_page = true},
     {"worst", WITH_FRAMES_OR_SPANS, .call = why_go_to_worst, .keeps_page = true},
+    {"next-worst", WITH_FRAMES, 1, .call_with = why_go_to_next_worst, .keeps_page = true},
+    {"previous-worst", WITH_FRAMES, -1, .call_with = why_go_to_next_worst, .keeps_page = true},
     {"back", CAN_GO_BACK, -1, .call_with = why_session_travel, .keeps_page = true},
     {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel, .keeps_page = true},
     {"select-visible", ALWAYS, .call = select_visible},

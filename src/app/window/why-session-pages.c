@@ -1,6 +1,8 @@
 /* Shows the page that a session has chosen, and opens and closes the drawer of panels. */
 #include "why-session-view.h"
 
+#include "why-findings-page.h"
+
 void why_session_view_focus_page(WhySessionView *self)
 {
     const WhyPage page = why_session_get_page(self->session);
@@ -68,6 +70,9 @@ static void follow(WhySessionView *self, void *object, const char *signal, GCall
 
 void why_session_view_set_up_pages(WhySessionView *self)
 {
+    WhyFindingsPage *findings = g_object_new(WHY_TYPE_FINDINGS_PAGE, NULL);
+    why_findings_page_set_session(findings, self->session);
+    adw_bin_set_child(ADW_BIN(self->findings_page), GTK_WIDGET(findings));
     follow(self, self->session, "page-changed", G_CALLBACK(show_page));
     follow(self, self->session, "frames-changed", G_CALLBACK(show_page_buttons));
     follow(self, self->panels, "switch-page", G_CALLBACK(on_panel_switched));

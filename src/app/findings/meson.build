@@ -1,0 +1,1 @@
+sources = files('why-finding-card.c', 'why-findings-page.c')
