@@ -229,7 +229,7 @@ static void measure_call_tree(void)
         for (int round = 0; round < ROUNDS; round++) {
             const WhyTime started = now();
             g_autoptr(WhyCallTree) tree = why_call_tree_new(
-                capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
+                capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = true}, NULL, NULL);
             why_call_view_free(why_call_view_new(tree, way, WHY_NONE));
             costs[round] = now() - started;
         }

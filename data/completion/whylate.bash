@@ -34,6 +34,7 @@ _whylate() {
 
     case $value in
     FORMAT) _whylate_offer 'text json csv' ;;
+    GROUPS) _whylate_offer 'name thread name,thread' ;;
     RULES) _whylate_offer 'whylate tracecompass' ;;
     STATE)
         _whylate_offer 'alive active launched waiting-for-prerequisites queued executing

@@ -8,6 +8,8 @@ function __whylate_values -a value token
     switch $value
         case FORMAT
             printf '%s\n' text json csv
+        case GROUPS
+            printf '%s\n' name thread name,thread
         case RULES
             printf '%s\n' whylate tracecompass
         case STATE

@@ -23,6 +23,7 @@ fi
 local -A actions=(
     FILE _files
     FORMAT '(text json csv)'
+    GROUPS '(name thread name,thread)'
     RULES '(whylate tracecompass)'
     STATE '(alive active launched waiting-for-prerequisites queued executing waiting-for-nested completed)'
 )

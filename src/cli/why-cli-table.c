@@ -27,6 +27,30 @@ bool why_cli_validate_calls(WhyCli *cli)
            why_cli_refuse(cli, _("--frame, --task and --tid go with --on-path."));
 }
 
+static WhyCallFilters get_call_filters(const WhyCli *cli)
+{
+    return (cli->hide_idle ? WHY_CALLS_HIDE_IDLE : 0) | (cli->own_code ? WHY_CALLS_OWN_CODE : 0) |
+           (cli->fold_recursion ? WHY_CALLS_FOLD_RECURSION : 0);
+}
+
+static bool parse_grouping(WhyCli *cli, WhyGrouping *grouping)
+{
+    static const char *const names[] = {[WHY_BY_NAME] = "name",
+                                        [WHY_BY_THREAD] = "thread",
+                                        [WHY_BY_NAME_AND_THREAD] = "name,thread",
+                                        [WHY_BY_NAME_AND_ARGUMENT] = "name,arg:"};
+    const char *given = cli->group_by ? cli->group_by : names[WHY_BY_NAME];
+    for (WhyGroupBy by = 0; by < G_N_ELEMENTS(names); by++) {
+        if (by == WHY_BY_NAME_AND_ARGUMENT ? g_str_has_prefix(given, names[by])
+                                           : strcmp(given, names[by]) == 0) {
+            *grouping = (WhyGrouping){by, given + strlen(names[by]), cli->filter};
+            return true;
+        }
+    }
+    return why_cli_misuse(
+        cli, _("“%s” is not a grouping. Use name, thread, name,thread or name,arg:KEY."), given);
+}
+
 bool why_cli_validate_table(WhyCli *cli)
 {
     const WhyTable *table = find_table(cli);
@@ -36,7 +60,14 @@ bool why_cli_validate_table(WhyCli *cli)
         (cli->event || cli->inverted || cli->slices || cli->on_path))
         return why_cli_refuse(
             cli, _("--event, --inverted, --slices and --on-path are only for the call tree."));
-    return table && why_cli_validate_calls(cli);
+    if (table && table != &why_calls_table && get_call_filters(cli))
+        return why_cli_refuse(
+            cli, _("--hide-idle, --own-code and --fold-recursion are only for the call tree."));
+    if (table && table != &why_stats_table && (cli->filter || cli->group_by))
+        return why_cli_refuse(cli, _("--filter and --group-by are only for the statistics."));
+    if (cli->filter && !g_utf8_validate(cli->filter, -1, NULL))
+        return why_cli_refuse(cli, _("The filter is not valid UTF-8."));
+    return table && parse_grouping(cli, &(WhyGrouping){0}) && why_cli_validate_calls(cli);
 }
 
 /* Narrows the scope to an event, named in full or without its modifiers: "cycles" for "cycles:P".
@@ -89,10 +120,11 @@ static bool run_scan(WhyCli *cli, const WhyTable *table, WhyTableScan scan)
     scan.task_filter =
         cli->state == WHY_TASK_FILTERS && why_cli_has_range(cli) ? WHY_TASKS_ALIVE : cli->state;
     scan.path = path;
+    scan.filters = get_call_filters(cli);
     scan.of_slices = cli->slices;
     scan.inverted = cli->inverted;
     scan.abridged = cli->format == WHY_OUTPUT_TEXT;
-    if (!table->scan(&scan, &cli->error))
+    if (!parse_grouping(cli, &scan.grouping) || !table->scan(&scan, &cli->error))
         return false;
 
     if (scan.unfinished > 0)

@@ -28,7 +28,8 @@ static const WhyCommand commands[] = {
     {"table", N_("NAME FILE…"),
      N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states, samples, "
         "calltree or log."),
-     2, WHY_OPTIONS_FORMAT | PATH_OPTIONS | WHY_OPTIONS_CALLS | WHY_OPTIONS_STATE,
+     2,
+     WHY_OPTIONS_FORMAT | PATH_OPTIONS | WHY_OPTIONS_CALLS | WHY_OPTIONS_STATE | WHY_OPTIONS_STATS,
      why_cli_validate_table, why_cli_run_table},
     {"folded", N_("FILE"), N_("Print folded stacks, for other flame graph tools."), 1,
      PATH_OPTIONS | WHY_OPTIONS_CALLS, why_cli_validate_calls, why_cli_run_folded},

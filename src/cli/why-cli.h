@@ -24,6 +24,7 @@ typedef enum {
     WHY_OPTIONS_TRACE = 1 << 8,
     WHY_OPTIONS_CALLS = 1 << 9,
     WHY_OPTIONS_SLICE = 1 << 10,
+    WHY_OPTIONS_STATS = 1 << 11,
 } WhyOptionSets;
 
 /* The state of the program: its options, and what was loaded and looked up for them. It lasts as
@@ -35,6 +36,8 @@ typedef struct {
     WhyRange range;
     char *track;
     char *event;
+    char *filter;
+    char *group_by;
     char *series;
     char *frame_name;
     /* Of --output or --markdown. */
@@ -61,6 +64,9 @@ typedef struct {
     gboolean inverted;
     gboolean slices;
     gboolean on_path;
+    gboolean hide_idle;
+    gboolean own_code;
+    gboolean fold_recursion;
     gboolean path;
     /* The arguments that are not options: file names, which for `table` follow the table's name. */
     char **operands;

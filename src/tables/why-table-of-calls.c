@@ -119,7 +119,8 @@ static bool scan_calls(WhyTableScan *scan, GError **error)
 {
     const WhyCallQuery query = {.scope = *scan->scope,
                                 .of_samples = scan->capture->counts.samples > 0 && !scan->of_slices,
-                                .path = scan->path};
+                                .path = scan->path,
+                                .filters = scan->filters};
     WhyCallView *view = new_calls(scan->capture, &query, scan->inverted, NULL, error);
     if (!view)
         return false;

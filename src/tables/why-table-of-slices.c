@@ -1,4 +1,4 @@
-/* The tables of slices, of their statistics by name, and of the edges between them. */
+/* The tables of slices, of their statistics, and of the edges between them. */
 #include "why-tables.h"
 
 #include "why-stats.h"
@@ -119,21 +119,64 @@ static WhyCell get_stat_name(const WhyTableRow *row)
                                                    : why_cell_id(name);
 }
 
+/* A CPU time that is known for only a part of the total is a lower bound. The window, whose variant
+ * is 1, shows it as one, and scripts get nothing. */
+static WhyCell get_stat_cpu(const WhyTableRow *row)
+{
+    const WhyStat *stat = row->record;
+    if (why_stat_has_whole_cpu(stat))
+        return why_cell_value(stat->cpu);
+    if (!row->variant || stat->cpu == 0)
+        return WHY_NO_CELL;
+    return row->in_window
+               ? why_cell_take_text(g_strconcat("≥ ", why_time_brief(stat->cpu).text, NULL))
+               : why_cell_value(stat->cpu);
+}
+
+static bool has_names(const void *stats)
+{
+    return ((const WhyStats *)stats)->by != WHY_BY_THREAD;
+}
+
+static bool has_threads(const void *stats)
+{
+    return !has_names(stats) || ((const WhyStats *)stats)->by == WHY_BY_NAME_AND_THREAD;
+}
+
+static bool has_values(const void *stats)
+{
+    return ((const WhyStats *)stats)->by == WHY_BY_NAME_AND_ARGUMENT;
+}
+
+static bool has_cpu(const void *stats)
+{
+    return ((const WhyStats *)stats)->has_cpu;
+}
+
+#define GROUP_COLUMN WHY_CELL_TEXT, WHY_MEMBER(WhyStat, group), .width = 16, .expands = true
+
 static const WhyTableColumn stat_columns[] = {
-    {"name", N_("Name"), WHY_CELL_TEXT, .get = get_stat_name, .width = 16, .expands = true},
+    {"name", N_("Name"), WHY_CELL_TEXT, .get = get_stat_name, .width = 16, .expands = true,
+     .is_in = has_names},
+    {NULL, N_("Thread"), GROUP_COLUMN, .is_in = has_threads},
+    {NULL, N_("Value"), GROUP_COLUMN, .is_in = has_values},
     {"count", N_("Count"), WHY_CELL_COUNT, WHY_MEMBER(WhyStat, count), .width = 8},
     {"total_ns", N_("Total"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, total), .width = 8},
+    {NULL, N_("CPU"), WHY_CELL_DURATION, .get = get_stat_cpu, .variant = 1, .is_in = has_cpu},
     {"self_ns", N_("Self"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, self), .width = 8},
     {"mean_ns", N_("Mean"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, mean), .width = 8},
     {"median_ns", N_("Median"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, median), .width = 8},
     {"p95_ns", N_("p95"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, p95), .width = 8},
     {"max_ns", N_("Max"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, max), .width = 8},
     {"sum_ns", N_("Sum"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, sum), .width = 8},
+    {"cpu_ns", NULL, WHY_CELL_DURATION, .get = get_stat_cpu},
+    {"group", NULL, GROUP_COLUMN},
 };
 
 static bool scan_stats(WhyTableScan *scan, GError **error)
 {
-    g_autoptr(WhyStats) stats = why_stats_new(scan->capture, scan->scope, NULL, error);
+    g_autoptr(WhyStats) stats =
+        why_stats_new(scan->capture, scan->scope, &scan->grouping, NULL, error);
     if (!stats)
         return false;
     for (uint32_t i = 0; i < stats->rows.len; i++)
@@ -146,9 +189,10 @@ const WhyTable why_stats_table = {"stats", WHY_COLUMNS(stat_columns), .scan = sc
                                   .sorted_by = "total_ns", .ties_by = "name"};
 
 WhyTableRows *why_stat_rows_new(const WhyCapture *capture, const WhyScope *scope,
-                                GCancellable *cancellable, GError **error)
+                                const WhyGrouping *grouping, GCancellable *cancellable,
+                                GError **error)
 {
-    WhyStats *stats = why_stats_new(capture, scope, cancellable, error);
+    WhyStats *stats = why_stats_new(capture, scope, grouping, cancellable, error);
     if (!stats)
         return NULL;
     return why_table_rows_new((WhyTableRows){&why_stats_table, capture, WHY_RECORDS(stats->rows),

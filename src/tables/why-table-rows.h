@@ -43,6 +43,12 @@ void why_table_rows_unref(WhyTableRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyTableRows, why_table_rows_unref)
 
 WhyTableRow why_table_rows_get(const WhyTableRows *rows, uint32_t number);
+/* Whether the rows have a column of their table. See `is_in` in why-table.h. */
+static inline bool why_table_rows_have(const WhyTableRows *rows, const WhyTableColumn *column)
+{
+    return !column->is_in || column->is_in(rows->source);
+}
+
 /* The cell as the window shows it. Clear it afterwards. */
 WhyCell why_table_rows_get_cell(const WhyTableRows *rows, uint32_t number,
                                 const WhyTableColumn *column);

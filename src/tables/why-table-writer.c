@@ -141,6 +141,9 @@ bool why_content_of_rows(GOutputStream *out, void *data, GCancellable *cancellab
 {
     const WhyTableRows *rows = data;
     g_autoptr(GPtrArray) columns = why_table_list_columns(rows->table, true);
+    for (unsigned i = columns->len; i-- > 0;)
+        if (!why_table_rows_have(rows, columns->pdata[i]))
+            g_ptr_array_remove_index(columns, i);
     /* Without a byte order mark, spreadsheets on Windows misread UTF-8. */
     g_autoptr(GString) text = g_string_new(WHY_BYTE_ORDER_MARK);
     append_titles(text, rows, columns);

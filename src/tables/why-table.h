@@ -25,7 +25,9 @@
  * (docs/translating.md), and the expected rows in tests/tables and tests/cli have the new cell. */
 #pragma once
 
+#include "why-call-tree.h"
 #include "why-cell.h"
+#include "why-groups.h"
 #include "why-path.h"
 #include "why-scope.h"
 #include "why-slack.h"
@@ -58,13 +60,15 @@ typedef struct {
     /* A value of 0, which is also the empty WhyStr, counts as absent. */
     bool zero_is_absent;
 
-    /* The next six are for the window, and may be left out. */
+    /* The next seven are for the window, and may be left out. */
 
     /* A 0 is left blank. */
     bool hides_zero;
     /* A first click sorts amounts from the largest down, unless this is set. */
     bool smallest_first;
-    /* The column takes spare width, and in a tree it has the arrows that open rows. */
+    /* The column takes spare width: all of it if it is the last or wraps, and else only what its
+     * texts need, so that the figures stay near them. In a tree it has the arrows that open rows.
+     */
     bool expands;
     /* A long text takes several lines, and is not cut off. */
     bool wraps;
@@ -72,6 +76,8 @@ typedef struct {
     unsigned place;
     /* The least width in characters, or 0 for one that suits the type. */
     unsigned width;
+    /* Whether rows from this source have the column. NULL if all do. */
+    bool (*is_in)(const void *source);
 
     /* Without `get`, the type of the member to read. */
     WhyMemberType member;
@@ -96,8 +102,12 @@ typedef struct {
     /* Which tasks to list. WHY_TASK_FILTERS lists all, even those without stamps or outside the
      * range. */
     WhyTaskFilter task_filter;
-    /* For the call tree: the options --on-path (or NULL), --slices and --inverted. */
+    /* For the statistics. */
+    WhyGrouping grouping;
+    /* For the call tree: the options --on-path (or NULL), --slices and --inverted, and those that
+     * simplify it. */
     const WhyPath *path;
+    WhyCallFilters filters;
     bool of_slices;
     bool inverted;
     /* Only the start of a long cell will be shown, so the rest need not be worked out. */

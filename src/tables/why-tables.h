@@ -26,7 +26,8 @@ extern const WhyTable why_instances_table;
 extern const WhyTable why_edges_table;
 extern const WhyTable why_stats_table;
 WhyTableRows *why_stat_rows_new(const WhyCapture *capture, const WhyScope *scope,
-                                GCancellable *cancellable, GError **error);
+                                const WhyGrouping *grouping, GCancellable *cancellable,
+                                GError **error);
 
 /* why-table-of-tasks.c */
 

@@ -56,7 +56,7 @@ static void test_tables(void)
     assert_json("table stats - --format json --from 0.05ms",
                 "[{'name':'Frame "
                 "2','count':1,'total_ns':10000,'self_ns':10000,'mean_ns':10000,'median_ns':10000,'"
-                "p95_ns':10000,'max_ns':10000,'sum_ns':10000}]");
+                "p95_ns':10000,'max_ns':10000,'sum_ns':10000,'cpu_ns':null,'group':null}]");
     assert_json(
         "table edges - --format json",
         "[{'kind':'flow','name':'go','from_track':1,'from_track_name':'Main','from_ns':1000,'from_"
@@ -72,14 +72,14 @@ static void test_tables(void)
 
 static void test_text_stays_text(void)
 {
-    g_assert_cmpstr(
-        run("table stats - --format csv --track 'Thread 9'").out, ==,
-        "name,count,total_ns,self_ns,mean_ns,median_ns,p95_ns,max_ns,sum_ns\n\"'=1+1,\"\"%"
-        "n\"\"\\u001b[2J\",1,1000,1000,1000,1000,1000,1000,1000\n");
-    g_assert_cmpstr(
-        run("table stats - --track 'Thread 9'").out, ==,
-        "name                count  total  self  mean  median   p95   "
-        "max   sum\n=1+1,\"%n\"\\u001b[2J      1   1 µs  1 µs  1 µs    1 µs  1 µs  1 µs  1 µs\n");
+    g_assert_cmpstr(run("table stats - --format csv --track 'Thread 9'").out, ==,
+                    "name,count,total_ns,self_ns,mean_ns,median_ns,p95_ns,max_ns,sum_ns,cpu_ns,"
+                    "group\n\"'=1+1,\"\"%"
+                    "n\"\"\\u001b[2J\",1,1000,1000,1000,1000,1000,1000,1000,,\n");
+    g_assert_cmpstr(run("table stats - --track 'Thread 9'").out, ==,
+                    "name                count  total  self  mean  median   p95   "
+                    "max   sum  cpu  group\n=1+1,\"%n\"\\u001b[2J      1   1 µs  1 µs  1 µs    1 "
+                    "µs  1 µs  1 µs  1 µs    -  -\n");
     why_assert_contains(run("table stats - --format json").out, "\"=1+1,\\\"%n\\\"\\u001b[2J\"");
 }
 

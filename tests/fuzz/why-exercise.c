@@ -80,7 +80,7 @@ static void paint_timeline(const WhyCapture *capture, const WhyPath *path, const
 
 static void check_tables(const WhyCapture *capture, const WhyScope *scope)
 {
-    g_autoptr(WhyStats) stats = why_stats_new(capture, scope, NULL, NULL);
+    g_autoptr(WhyStats) stats = why_stats_new(capture, scope, NULL, NULL, NULL);
     for (size_t i = 0; i < stats->rows.len; i++) {
         const WhyStat *stat = &stats->rows.at[i];
         g_assert_true(stat->self >= 0 && stat->self <= stat->total);
@@ -246,7 +246,9 @@ void why_exercise_capture(const WhyCapture *capture)
     g_autoptr(WhyPath) path = find_paths(capture);
     check_calls(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = false});
     check_calls(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = true});
-    check_calls(capture, (WhyCallQuery){middle, capture->counts.samples > 0, path, found});
+    check_calls(capture, (WhyCallQuery){middle, capture->counts.samples > 0, path, found,
+                                        WHY_CALLS_HIDE_IDLE | WHY_CALLS_OWN_CODE |
+                                            WHY_CALLS_FOLD_RECURSION});
     if (capture->frame_series.len == 0)
         explain(capture, NULL);
     for (size_t i = 0; i < MIN(capture->frame_series.len, MAX_SERIES); i++)

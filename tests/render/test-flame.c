@@ -20,7 +20,7 @@ static void test_flame(void)
     static const int reaching[] = {7, 7, 6, 4, 1, 0};
     g_autoptr(WhyCapture) capture = why_test_load_stacks(sample_stacks);
     g_autoptr(WhyCallTree) tree = why_call_tree_new(
-        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
+        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = true}, NULL, NULL);
     for (WhyCallViewKind way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
         g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
         WhyFlame flame = {
@@ -54,7 +54,7 @@ static void test_deep_stack(void)
     g_autoptr(WhyCapture) capture =
         why_test_load_stacks((const char *const[]){deep->str, deep->str, NULL});
     g_autoptr(WhyCallTree) tree = why_call_tree_new(
-        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
+        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = true}, NULL, NULL);
     for (WhyCallViewKind way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
         g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
         WhyFlame flame = {.view = view, .width = 100};

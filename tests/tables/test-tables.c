@@ -199,7 +199,8 @@ static void test_slices(void)
 static void test_stats(void)
 {
     g_autoptr(WhyCapture) capture = why_script_load(slices);
-    g_autoptr(WhyTableRows) rows = why_stat_rows_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_autoptr(WhyTableRows) rows =
+        why_stat_rows_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
     why_assert_text(dup_sorted(rows, "Total", true, "name"), "Tick,Job 10,Job 9,Load,End");
     why_assert_text(dup_sorted(rows, "Name", true, "name"), "Tick,Load,Job 9,Job 10,End");
     /* Ties go by name, upwards in both directions. */
@@ -291,7 +292,7 @@ static void test_window_columns(void)
         const char *titles;
     } panels[] = {
         {&why_slices_table, "Start,Duration,Self,Track,Name,"},
-        {&why_stats_table, "Name,Count,Total,Self,Mean,Median,p95,Max,Sum,"},
+        {&why_stats_table, "Name,Thread,Value,Count,Total,CPU,Self,Mean,Median,p95,Max,Sum,"},
         {&why_tasks_table, "Name,Ran On,Launched,Prerequisites,Queued,Running,Nested,Total,Slack,"},
         {&why_passes_table, "Queue and Pass,Count,Busy,Own Busy,Wait,Idle,Slack,Draws,Dispatches,"
                             "Primitives,Vertices,"},

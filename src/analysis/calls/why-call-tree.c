@@ -7,6 +7,8 @@
 
 /* A timer's period is measured, so periods within 1/PERIOD_TOLERANCE count as equal. */
 #define PERIOD_TOLERANCE 20
+/* How far up a stack a recursion is looked for, so that the cost stays linear. */
+#define MAX_ROUND_LEN 256
 
 typedef struct {
     const WhyCapture *capture;
@@ -129,7 +131,10 @@ static bool add_samples(TreeBuilder *builder)
             int64_t weight;
             if (__builtin_mul_overflow(sample->weight, weight_scale, &weight))
                 weight = INT64_MAX;
-            weights[sample->stack] = why_time_add_saturating(weights[sample->stack], weight);
+            const bool is_hidden = builder->query->filters & WHY_CALLS_HIDE_IDLE &&
+                                   (sample->cpu == 0 || capture->stacks.at[sample->stack].idle);
+            int64_t *sum = is_hidden ? &builder->tree->hidden : &weights[sample->stack];
+            *sum = why_time_add_saturating(*sum, weight);
         }
     }
     const WhyStack *stacks = capture->stacks.at;
@@ -230,6 +235,106 @@ static bool keep_matches(TreeBuilder *builder)
     return true;
 }
 
+/* The code of each callee. A name that several labels share is the program's own if one is. */
+static const WhyCode *list_codes(const TreeBuilder *builder)
+{
+    const WhyCapture *capture = builder->capture;
+    const WhyCallTree *tree = builder->tree;
+    WhyCode *codes = why_memory_array(builder->scratch, WhyCode, tree->callee_count);
+    for (uint32_t i = 0; codes && i < tree->callee_count; i++)
+        codes[i] =
+            tree->of_samples ? capture->functions.at[i].code : (WhyCode){.kind = WHY_CODE_INTERNAL};
+    for (size_t i = 0; codes && !tree->of_samples && i < capture->labels.len; i++) {
+        const WhyNameId name = tree->names.of_label[i];
+        if (codes[name].kind != WHY_CODE_OWN)
+            codes[name] = capture->labels.at[i].code;
+        /* The detail of dispatch names what it calls, as in "FunctionCall · tick". */
+        if (codes[name].kind == WHY_CODE_DISPATCH &&
+            tree->names.list.at[name].detail != WHY_STR_EMPTY)
+            codes[name].kind = WHY_CODE_OWN;
+    }
+    return codes;
+}
+
+/* A sample that used the CPU in a sleep or a join is work, but a slice of one is by the clock. */
+static bool waits_for_work(const WhyCallTree *tree, WhyCode code)
+{
+    return code.awaits == WHY_AWAITS_EVENTS ||
+           (!tree->of_samples &&
+            (code.awaits == WHY_AWAITS_TIMER || code.awaits == WHY_AWAITS_THREAD));
+}
+
+/* As find_child(), but goes back up to a call of the same callee if no function is on the stack
+ * only below that call. `is_outermost` says of each call whether it is its function's first. */
+static uint32_t find_folded_child(TreeBuilder *builder, bool *is_outermost, uint32_t parent,
+                                  WhyCallee callee)
+{
+    const WhyCall *calls = builder->tree->calls.at;
+    bool loses_a_function = false;
+    uint32_t above = parent;
+    for (unsigned i = 0; above > 0 && calls[above].callee != callee; i++) {
+        loses_a_function |= is_outermost[above];
+        above = i < MAX_ROUND_LEN ? calls[above].parent : 0;
+    }
+    if (above > 0 && !loses_a_function)
+        return above;
+    const uint32_t child = find_child(builder, parent, callee);
+    if (child != WHY_NONE)
+        is_outermost[child] = above == 0;
+    return child;
+}
+
+/* Builds the tree anew from its own calls, as the query's filters ask. */
+static bool apply_filters(TreeBuilder *builder)
+{
+    WhyCallTree *tree = builder->tree;
+    const WhyCallFilters filters = builder->query->filters;
+    const size_t len = tree->calls.len;
+    WhyCall *former = why_memory_array(builder->scratch, WhyCall, len);
+    uint32_t *merged_into = why_memory_array(builder->scratch, uint32_t, len);
+    bool *is_idle = why_memory_array(builder->scratch, bool, len);
+    bool *is_outermost = why_memory_array(builder->scratch, bool, len);
+    const WhyCode *codes = list_codes(builder);
+    if (!former || !merged_into || !is_idle || !is_outermost || !codes)
+        return false;
+    memcpy(former, tree->calls.at, len * sizeof *former);
+    why_map_clear(builder->scratch, &builder->child_of_callee);
+    tree->calls.len = 1;
+    tree->calls.at[0].first_child = 0;
+
+    for (size_t i = 1; i < len; i++) {
+        const WhyCall *call = &former[i];
+        const WhyCode code = codes[call->callee];
+        /* An event loop may run its handlers inside the call in which it waits. */
+        is_idle[i] =
+            filters & WHY_CALLS_HIDE_IDLE &&
+            (waits_for_work(tree, code) || (is_idle[call->parent] && code.kind != WHY_CODE_OWN &&
+                                            code.kind != WHY_CODE_DISPATCH));
+        uint32_t into = merged_into[call->parent];
+        if (!(filters & WHY_CALLS_OWN_CODE) || code.kind == WHY_CODE_OWN)
+            into = filters & WHY_CALLS_FOLD_RECURSION
+                       ? find_folded_child(builder, is_outermost, into, call->callee)
+                       : find_child(builder, into, call->callee);
+        if (into == WHY_NONE)
+            return false;
+        merged_into[i] = into;
+        int64_t *sum = is_idle[i] || into == 0 ? &tree->hidden : &tree->calls.at[into].self;
+        *sum = why_time_add_saturating(*sum, call->self);
+    }
+    return true;
+}
+
+static bool add_calls(TreeBuilder *builder)
+{
+    const WhyCallQuery *query = builder->query;
+    WhyCallTree *tree = builder->tree;
+    tree->callee_count =
+        (uint32_t)(query->of_samples ? builder->capture->functions.len : tree->names.list.len);
+    return (query->of_samples ? add_samples : add_slices)(builder) &&
+           (!query->matches || keep_matches(builder)) &&
+           (!query->filters || apply_filters(builder));
+}
+
 WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *query,
                                GCancellable *cancellable, GError **error)
 {
@@ -240,13 +345,10 @@ WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *qu
     tree->unit = WHY_WEIGHT_NANOSECONDS;
     if (!why_column_push(tree->memory, &tree->calls, (WhyCall){.callee = WHY_NONE}) ||
         !why_names_init(tree->memory, capture, &tree->names) || !find_running_time(&builder) ||
-        !(query->of_samples ? add_samples : add_slices)(&builder) ||
-        (query->matches && !keep_matches(&builder))) {
+        !add_calls(&builder)) {
         why_memory_explain_failure(scratch, cancellable, error);
         return NULL;
     }
-    tree->callee_count =
-        (uint32_t)(query->of_samples ? capture->functions.len : tree->names.list.len);
     for (WhyCall *call = tree->calls.at + tree->calls.len - 1; call > tree->calls.at; call--) {
         call->total = why_time_add_saturating(call->total, call->self);
         tree->calls.at[call->parent].total =

@@ -4,6 +4,18 @@
 #include "why-path.h"
 #include "why-scope.h"
 
+/* Ways to simplify a tree, as flags. */
+typedef enum {
+    /* Leaves out the samples that used no CPU, and the calls in which a thread waits for work. */
+    WHY_CALLS_HIDE_IDLE = 1 << 0,
+    /* Keeps the program's own code (why-code.h). The time of any other call goes to its nearest
+     * caller that is kept, and is left out if there is none. */
+    WHY_CALLS_OWN_CODE = 1 << 1,
+    /* Merges the rounds of a recursion: a > a > b becomes a > b, and a > b > a > b > c becomes
+     * a > b > c. No function's total or self weight changes. */
+    WHY_CALLS_FOLD_RECURSION = 1 << 2,
+} WhyCallFilters;
+
 typedef struct {
     WhyScope scope;
     /* Use the samples of the best event that the scope's tracks have, instead of slices. */
@@ -12,6 +24,7 @@ typedef struct {
     const WhyPath *path;
     /* Count only the stacks that contain the name of one of these slices. May be NULL. */
     const WhyList *matches;
+    WhyCallFilters filters;
 } WhyCallQuery;
 
 /* A WhyFunctionId in a tree of samples, and a WhyNameId in a tree of slices. */
@@ -35,6 +48,8 @@ typedef struct {
     WhyStr event;
     WhyNames names;
     uint32_t callee_count;
+    /* The weight that the filters leave out. With `matches`, it may include other stacks. */
+    int64_t hidden;
     /* Parents come first. Call 0 is above all roots, so 0 also means no child or sibling. */
     WHY_COLUMN(WhyCall) calls;
 } WhyCallTree;

@@ -42,6 +42,8 @@ typedef struct {
 typedef struct {
     const WhyCapture *capture;
     WhyMemory *scratch;
+    /* What a term without a prefix is. */
+    TermKind plain;
     WHY_COLUMN(Term) terms;
     /* Owns the needles' texts. */
     GPtrArray *texts;
@@ -87,6 +89,7 @@ static bool add_term(Search *search, const char *word, bool literal, GError **er
         if (g_str_has_prefix(word, prefixes[kind]))
             term.kind = kind;
     word += strlen(prefixes[term.kind]);
+    term.kind = term.kind == TERM_ANYWHERE ? search->plain : term.kind;
     term.whole_name = why_capture_find_name(search->capture, word);
     const char *equals = term.kind == TERM_ARGUMENT ? strchr(word, '=') : NULL;
     return init_needle(search, &term.text, equals ? equals + 1 : word, -1) &&
@@ -221,16 +224,41 @@ static bool search_part(size_t part, void *data)
     return true;
 }
 
-static bool list_matches(Search *search, WhyList *found, GCancellable *cancellable)
+static const uint64_t *find_matches(Search search, const char *query, GCancellable *cancellable,
+                                    GError **error)
 {
-    const size_t len = search->capture->slices.len;
-    const size_t words = len / WORD_BITS + 1;
-    search->matches = why_memory_array(search->scratch, uint64_t, words);
-    if (!search->matches || !why_parallel_run(why_parallel_width(), len / PART_LEN + 1, search_part,
-                                              search, cancellable))
-        return false;
-    for (size_t word = 0; word < words; word++)
-        for (uint64_t bits = search->matches[word]; bits; bits &= bits - 1)
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    const size_t len = search.capture->slices.len;
+    search.texts = texts;
+    search.longest = INT64_MAX;
+    if (!parse_query(&search, query, error))
+        return NULL;
+    search.matches = why_memory_array(search.scratch, uint64_t, len / WORD_BITS + 1);
+    return search.matches && why_parallel_run(why_parallel_width(), len / PART_LEN + 1, search_part,
+                                              &search, cancellable)
+               ? search.matches
+               : NULL;
+}
+
+const uint64_t *why_search_as_filter(WhyMemory *memory, const WhyCapture *capture,
+                                     const char *query, GCancellable *cancellable, GError **error)
+{
+    return find_matches((Search){capture, memory, .plain = TERM_NAME}, query, cancellable, error);
+}
+
+void why_search_explain_failure(GError *of_query, WhyMemory *memory, GCancellable *cancellable,
+                                GError **error)
+{
+    if (of_query)
+        g_propagate_error(error, of_query);
+    else
+        why_memory_explain_failure(memory, cancellable, error);
+}
+
+static bool list_matches(const uint64_t *matches, size_t len, WhyList *found)
+{
+    for (size_t word = 0; word <= len / WORD_BITS; word++)
+        for (uint64_t bits = matches[word]; bits; bits &= bits - 1)
             if (!why_column_push(found->memory, &found->items,
                                  (WhySliceId)(word * WORD_BITS + __builtin_ctzll(bits))))
                 return false;
@@ -241,15 +269,12 @@ WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *
                     GError **error)
 {
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(WhyList) found = why_list_new();
-    g_autoptr(GError) query_error = NULL;
-    Search search = {capture, scratch, .texts = texts, .longest = INT64_MAX};
-    if (parse_query(&search, query, &query_error) && list_matches(&search, found, cancellable))
+    g_autoptr(GError) cause = NULL;
+    const uint64_t *matches = find_matches((Search){capture, scratch, .plain = TERM_ANYWHERE},
+                                           query, cancellable, &cause);
+    if (matches && list_matches(matches, capture->slices.len, found))
         return g_steal_pointer(&found);
-    if (query_error)
-        g_propagate_error(error, g_steal_pointer(&query_error));
-    else
-        why_memory_explain_failure(found->memory, cancellable, error);
+    why_search_explain_failure(g_steal_pointer(&cause), found->memory, cancellable, error);
     return NULL;
 }

@@ -1,16 +1,19 @@
-/* Computes the statistics by name of why-stats.h. */
+/* Computes the statistics of why-stats.h. */
 #include "why-stats.h"
 
+#include "why-gpu.h"
 #include "why-parallel.h"
 #include "why-percentile.h"
+#include "why-sched.h"
+#include "why-search.h"
 #include "why-sort.h"
 #include "why-sweep.h"
 
-/* For one name: its latest call that is not inside another call of that name. */
+/* For one row: its latest call that is not inside another of its calls. */
 typedef struct {
     const WhyRow *lane;
     WhyTime end;
-    /* The last track that had the name, and the ranges of its outermost tasks there. */
+    /* The last track that had such a call, and the ranges of its outermost tasks there. */
     const WhyTrack *track;
     WhyRanges task_runs;
 } Outermost;
@@ -21,11 +24,18 @@ typedef struct {
     WhyStats *stats;
     WhyMemory *scratch;
     GCancellable *cancellable;
+    WhyGrouper *grouper;
+    WhyTrackId track_id;
     const WhyTrack *track;
+    /* When that track is on a CPU, and when the scheduler's data tell whether it is. */
+    WhyRangeUnion running;
+    WhyRangeUnion scheduled;
     /* One for each row of `stats`. */
     WHY_COLUMN(Outermost) outermost;
-    /* For each WhyStr: the number of its row plus one, or 0. */
+    /* The number of a row: for each WhyStr when slices are grouped by name alone, which is several
+     * times faster, and otherwise for each WhyGroupKey. */
     uint32_t *row_of_name;
+    WhyMap row_of_key;
     /* All durations, grouped by row, and for each row the index at which to store its next one. */
     WhyTime *durations;
     size_t *next_duration;
@@ -92,14 +102,46 @@ static void add_to(WhyTime *sum, WhyTime part)
     *sum = why_time_add_saturating(*sum, part);
 }
 
-static WhyStat *row_of(const Tally *tally, WhySliceId slice)
+/* Finds or adds the row of a slice that is counted and in scope. WHY_NONE if the grouping leaves it
+ * out, or memory is refused. */
+static uint32_t find_row(Tally *tally, WhySliceId slice)
 {
-    return &tally->stats->rows
-                .at[tally->row_of_name[why_slice_label(tally->capture, slice)->name] - 1];
+    WhyStats *stats = tally->stats;
+    WhyGroupKey key;
+    if (!why_grouper_find_key(tally->grouper, tally->track_id, slice, &key))
+        return WHY_NONE;
+    uint32_t *slot = stats->by == WHY_BY_NAME ? &tally->row_of_name[key.name]
+                                              : why_map_slot(tally->scratch, &tally->row_of_key,
+                                                             why_pair(key.name, key.group));
+    if (slot && *slot != WHY_NONE)
+        return *slot;
+    const char *group =
+        stats->by == WHY_BY_NAME ? NULL : why_strings_get(tally->grouper->texts, key.group);
+    if (slot && why_column_push(tally->scratch, &tally->outermost, (Outermost){0}) &&
+        why_column_push(stats->memory, &stats->rows, (WhyStat){key.name, .group = group}))
+        return *slot = (uint32_t)stats->rows.len - 1;
+    tally->grouper->refused = true;
+    return WHY_NONE;
 }
 
-/* Adds a call to its name's total, unless it is inside another of that name. Tasks are in another
- * tier than slices and are visited first, so a slice's overlap with same-named tasks is
+static void add_to_self(const Tally *tally, uint32_t row, WhyTime part)
+{
+    if (row != WHY_NONE)
+        add_to(&tally->stats->rows.at[row].self, part);
+}
+
+/* Adds a range of the track to a row's total or, with a `sign` of -1, takes it off. */
+static void add_range(const Tally *tally, WhyStat *stat, WhyRange range, int sign)
+{
+    add_to(&stat->total, sign * (range.end - range.start));
+    if (tally->scheduled.len == 0)
+        return;
+    add_to(&stat->cpu, sign * why_range_union_length_within(&tally->running, range));
+    add_to(&stat->cpu_known_for, sign * why_range_union_length_within(&tally->scheduled, range));
+}
+
+/* Adds a call to its row's total, unless it is inside another of that row. Tasks are in another
+ * tier than slices and are visited first, so a slice's overlap with the row's tasks is
  * subtracted. */
 static bool add_to_total(Tally *tally, const WhyRow *lane, WhySliceId slice, uint32_t row)
 {
@@ -113,77 +155,92 @@ static bool add_to_total(Tally *tally, const WhyRow *lane, WhySliceId slice, uin
     outermost->track = tally->track;
     outermost->lane = lane;
     outermost->end = range.end;
-    WhyTime time = inside.end - inside.start;
-    for (uint32_t at = WHY_BISECT(i, 0, (uint32_t)runs->len, runs->at[i].end > inside.start);
-         at < runs->len && runs->at[at].start < inside.end; at++) {
-        const WhyRange shared = why_range_clip(runs->at[at], inside);
-        time -= shared.end - shared.start;
+    WhyStat *stat = &tally->stats->rows.at[row];
+    const uint32_t first = WHY_BISECT(i, 0, (uint32_t)runs->len, runs->at[i].end > inside.start);
+    uint32_t end = first;
+    while (end < runs->len && runs->at[end].start < inside.end)
+        end++;
+    /* A slice's own CPU time does not say how much of it falls into a part of the slice. */
+    const WhyTime cpu = why_slice_cpu_time(tally->capture, slice);
+    if (cpu != WHY_TIME_NONE && first == end && inside.start == range.start &&
+        inside.end == range.end) {
+        add_to(&stat->total, range.end - range.start);
+        add_to(&stat->cpu, cpu);
+        add_to(&stat->cpu_known_for, range.end - range.start);
+    } else {
+        add_range(tally, stat, inside, 1);
+        for (uint32_t at = first; at < end; at++)
+            add_range(tally, stat, why_range_clip(runs->at[at], inside), -1);
     }
-    add_to(&tally->stats->rows.at[row].total, time);
     return why_slice_kind(tally->capture, slice) != WHY_SLICE_TASK ||
            (runs->len > 0 && runs->at[runs->len - 1].end > range.start) ||
            why_column_push(tally->scratch, runs, range);
 }
 
-static bool add_slice(Tally *tally, const WhyRow *lane, WhySliceId slice)
+/* Where the visit of a lane is in one of its rows of slices. */
+typedef struct {
+    WhySliceRun unvisited;
+    /* The row of statistics of the parent of the slices that come next, or WHY_NONE. */
+    uint32_t parent_row;
+} Depth;
+
+static bool add_slice(Tally *tally, const WhyRow *lane, Depth *depth)
 {
     const WhyCapture *capture = tally->capture;
-    WhyStats *stats = tally->stats;
+    const WhySliceId slice = depth->unvisited.first++;
+    depth[1].parent_row = WHY_NONE;
     if (!is_in_scope(tally, slice) || !is_of_counted_kind(capture, tally->scope, slice))
         return true;
     const WhyTime duration = time_inside(tally, slice);
     const bool is_task = why_slice_kind(capture, slice) == WHY_SLICE_TASK;
-    /* Parents are visited first, so a parent that is counted already has its row. */
-    const WhySliceId parent = capture->slices.parent[slice];
-    if (!is_task && parent != WHY_NONE && duration > 0 && is_counted(capture, tally->scope, parent))
-        add_to(&row_of(tally, parent)->self, -duration);
+    /* Also a slice that the filter leaves out is no part of its parent's self time. */
+    if (!is_task)
+        add_to_self(tally, depth->parent_row, -duration);
     if (why_slice_is_unfinished(capture, slice)) {
-        stats->unfinished++;
+        WhyGroupKey key;
+        tally->stats->unfinished +=
+            why_grouper_find_key(tally->grouper, tally->track_id, slice, &key);
         return true;
     }
 
-    const WhyStr name = why_slice_label(capture, slice)->name;
-    uint32_t *number = &tally->row_of_name[name];
-    if (*number == 0) {
-        if (!why_column_push(stats->memory, &stats->rows, (WhyStat){.name = name}) ||
-            !why_column_push(tally->scratch, &tally->outermost, (Outermost){0}))
-            return false;
-        *number = (uint32_t)stats->rows.len;
-    }
-    WhyStat *row = &stats->rows.at[*number - 1];
+    const uint32_t number = depth[1].parent_row = find_row(tally, slice);
+    if (number == WHY_NONE)
+        return !tally->grouper->refused;
+    WhyStat *row = &tally->stats->rows.at[number];
     row->count++;
     add_to(&row->sum, duration);
     add_to(&row->self, is_task ? 0 : duration);
     row->max = MAX(row->max, duration);
-    return add_to_total(tally, lane, slice, *number - 1);
+    return add_to_total(tally, lane, slice, number);
 }
 
 /* Visits a lane's slices depth first, so that a recursive call follows the one that it is in. */
 static bool add_lane(Tally *tally, const WhyRow *lane, uint32_t height)
 {
     const WhyCapture *capture = tally->capture;
-    WhySliceRun *unvisited = why_memory_array(tally->scratch, WhySliceRun, height);
-    for (uint32_t depth = 0; unvisited && depth < height; depth++)
-        unvisited[depth] = why_row_touching(capture, &lane[depth], tally->scope->range);
-    bool ok = unvisited != NULL;
+    Depth *depths = why_memory_array(tally->scratch, Depth, (size_t)height + 1);
+    for (uint32_t depth = 0; depths && depth < height; depth++)
+        depths[depth] =
+            (Depth){why_row_touching(capture, &lane[depth], tally->scope->range), WHY_NONE};
+    bool ok = depths != NULL;
     for (uint32_t depth = 0; ok;) {
-        WhySliceRun *run = &unvisited[depth];
-        if (run->first < run->end &&
-            (depth == 0 || capture->slices.parent[run->first] < unvisited[depth - 1].first)) {
-            ok = add_slice(tally, lane, run->first++) &&
+        const WhySliceRun *run = &depths[depth].unvisited;
+        if (run->first < run->end && (depth == 0 || capture->slices.parent[run->first] <
+                                                        depths[depth - 1].unvisited.first)) {
+            ok = add_slice(tally, lane, &depths[depth]) &&
                  !g_cancellable_is_cancelled(tally->cancellable);
             depth = MIN(depth + 1, height - 1);
         } else if (depth-- == 0) {
             break;
         }
     }
-    why_memory_release(tally->scratch, unvisited);
+    why_memory_release(tally->scratch, depths);
     return ok;
 }
 
 /* A task has no children among the slices, so its self time is found by a sweep: it is the time in
  * which no slice or task inside it is open. That time is taken off the enclosing slice's. */
-static bool add_self_times_of_tasks(const Tally *tally, const WhyTrack *track)
+static bool add_self_times_of_tasks(Tally *tally, const WhyTrack *track)
 {
     const WhyCapture *capture = tally->capture;
     const WhyRange range = tally->scope->range;
@@ -203,9 +260,30 @@ static bool add_self_times_of_tasks(const Tally *tally, const WhyTrack *track)
         until = MIN(until, call.until);
         if (call.slice != WHY_NONE && is_within(capture, call.slice, task))
             continue;
-        add_to(&row_of(tally, task)->self, until - time);
+        add_to_self(tally, find_row(tally, task), until - time);
         if (call.slice != WHY_NONE && is_counted(capture, tally->scope, call.slice))
-            add_to(&row_of(tally, call.slice)->self, time - until);
+            add_to_self(tally, find_row(tally, call.slice), time - until);
+    }
+    return true;
+}
+
+/* Reads the thread's states in scope into `running` and `scheduled`. */
+static bool read_states(Tally *tally)
+{
+    const WhyCapture *capture = tally->capture;
+    const WhyTrack *track = tally->track;
+    tally->running.len = tally->scheduled.len = 0;
+    if (track->kind != WHY_TRACK_THREAD || track->tier_rows[WHY_TIER_STATES + 1] == 0)
+        return true;
+    const WhySliceRun run = why_row_touching(capture, &track->rows[0], tally->scope->range);
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        const WhyThreadState state = why_slice_thread_span(capture, slice)->state;
+        const WhyRange range = why_slice_range(capture, slice);
+        if ((state != WHY_THREAD_UNKNOWN &&
+             !why_range_union_add(tally->scratch, &tally->scheduled, range)) ||
+            (state == WHY_THREAD_RUNNING &&
+             !why_range_union_add(tally->scratch, &tally->running, range)))
+            return false;
     }
     return true;
 }
@@ -219,6 +297,8 @@ static bool add_tracks(Tally *tally)
         if (!why_scope_has_track(tally->scope, id))
             continue;
         const uint32_t last = track->tier_rows[WHY_TIER_STACK + 1];
+        tally->track_id = id;
+        ok = track->tier_rows[WHY_TIER_TASKS] == last || read_states(tally);
         for (uint32_t first = track->tier_rows[WHY_TIER_TASKS], end; ok && first < last;
              first = end) {
             for (end = first + 1; end < last && track->rows[end].depth > 0;)
@@ -233,12 +313,17 @@ static bool add_tracks(Tally *tally)
 
 static bool gather_run(WhyTrackId track, WhySliceRun run, void *data)
 {
-    const Tally *tally = data;
-    for (WhySliceId slice = run.first; slice < run.end; slice++)
-        if (is_in_scope(tally, slice) && is_counted(tally->capture, tally->scope, slice))
-            tally->durations[tally->next_duration[row_of(tally, slice) - tally->stats->rows.at]++] =
-                time_inside(tally, slice);
-    return true;
+    Tally *tally = data;
+    tally->track_id = track;
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        const uint32_t row =
+            is_in_scope(tally, slice) && is_counted(tally->capture, tally->scope, slice)
+                ? find_row(tally, slice)
+                : WHY_NONE;
+        if (row != WHY_NONE)
+            tally->durations[tally->next_duration[row]++] = time_inside(tally, slice);
+    }
+    return !tally->grouper->refused;
 }
 
 static bool measure_row(size_t index, void *data)
@@ -256,12 +341,14 @@ static bool measure_rows(Tally *tally)
 {
     WhyMemory *scratch = tally->scratch;
     GCancellable *cancellable = tally->cancellable;
-    const WhyStats *stats = tally->stats;
+    WhyStats *stats = tally->stats;
     tally->next_duration = why_memory_array(scratch, size_t, stats->rows.len + 1);
     if (!tally->next_duration)
         return false;
-    for (size_t i = 0; i < stats->rows.len; i++)
+    for (size_t i = 0; i < stats->rows.len; i++) {
         tally->next_duration[i + 1] = tally->next_duration[i] + stats->rows.at[i].count;
+        stats->has_cpu |= stats->rows.at[i].cpu_known_for > 0;
+    }
     tally->durations = why_memory_array(scratch, WhyTime, tally->next_duration[stats->rows.len]);
     return tally->durations &&
            why_scope_visit(tally->capture, tally->scope, gather_run, tally, cancellable) &&
@@ -270,53 +357,83 @@ static bool measure_rows(Tally *tally)
 
 static bool has_greater_total(const WhyStat *a, const WhyStat *b, const void *capture)
 {
-    return a->total != b->total
-               ? a->total > b->total
-               : strcmp(why_capture_text(capture, a->name), why_capture_text(capture, b->name)) < 0;
+    if (a->total != b->total)
+        return a->total > b->total;
+    return a->name != b->name
+               ? strcmp(why_capture_text(capture, a->name), why_capture_text(capture, b->name)) < 0
+               : g_strcmp0(a->group, b->group) < 0;
 }
 
 WHY_DEFINE_SORT(sort_rows, WhyStat, has_greater_total)
 
-WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCancellable *cancellable,
-                        GError **error)
+static bool prepare_rows(Tally *tally)
+{
+    const size_t names = why_strings_count(tally->capture->strings);
+    tally->stats->by = tally->grouper->grouping.by;
+    tally->row_of_name = why_memory_array(tally->scratch, uint32_t, names);
+    for (size_t i = 0; tally->row_of_name && i < names; i++)
+        tally->row_of_name[i] = WHY_NONE;
+    return tally->row_of_name && why_column_reserve(tally->scratch, &tally->outermost, 1);
+}
+
+WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope,
+                        const WhyGrouping *grouping, GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyStats) stats = why_result_new(sizeof(WhyStats));
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    uint32_t *row_of_name =
-        why_memory_array(scratch, uint32_t, why_strings_count(capture->strings));
-    Tally tally = {capture, scope, stats, scratch, cancellable, .row_of_name = row_of_name};
-    if (row_of_name && why_column_reserve(scratch, &tally.outermost, 1) && add_tracks(&tally) &&
-        measure_rows(&tally) && sort_rows(scratch, stats->rows.at, stats->rows.len, capture))
+    g_autoptr(GError) cause = NULL;
+    g_auto(WhyGrouper) grouper = {0};
+    Tally tally = {capture, scope, stats, scratch, cancellable, .grouper = &grouper};
+    if (why_grouper_init(&grouper, stats->memory, scratch, capture, grouping, cancellable,
+                         &cause) &&
+        prepare_rows(&tally) && add_tracks(&tally) && !grouper.refused && measure_rows(&tally) &&
+        sort_rows(scratch, stats->rows.at, stats->rows.len, capture))
         return g_steal_pointer(&stats);
-    why_memory_explain_failure(scratch, cancellable, error);
+    why_search_explain_failure(g_steal_pointer(&cause), scratch, cancellable, error);
     return NULL;
 }
 
 typedef struct {
-    const WhyCapture *capture;
+    WhyGrouper *grouper;
     const WhyScope *scope;
     WhyStr name;
+    const char *group;
     WhyList *list;
 } Instances;
+
+static bool is_instance(const Instances *wanted, WhyTrackId track, WhySliceId slice)
+{
+    const WhyCapture *capture = wanted->grouper->capture;
+    WhyGroupKey key;
+    return (wanted->name == WHY_NONE || why_slice_label(capture, slice)->name == wanted->name) &&
+           is_counted(capture, wanted->scope, slice) &&
+           why_grouper_find_key(wanted->grouper, track, slice, &key) &&
+           (!wanted->group ||
+            strcmp(why_strings_get(wanted->grouper->texts, key.group), wanted->group) == 0);
+}
 
 static bool list_run(WhyTrackId track, WhySliceRun run, void *data)
 {
     const Instances *wanted = data;
     for (WhySliceId slice = run.first; slice < run.end; slice++)
-        if (why_slice_label(wanted->capture, slice)->name == wanted->name &&
-            is_counted(wanted->capture, wanted->scope, slice) &&
+        if (is_instance(wanted, track, slice) &&
             !why_column_push(wanted->list->memory, &wanted->list->items, slice))
             return false;
-    return true;
+    return !wanted->grouper->refused;
 }
 
-WhyList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope, WhyStr name,
+WhyList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope,
+                                  const WhyGrouping *grouping, WhyStr name, const char *group,
                                   GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyList) list = why_list_new();
-    if (why_scope_visit(capture, scope, list_run, &(Instances){capture, scope, name, list},
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
+    g_autoptr(GError) cause = NULL;
+    g_auto(WhyGrouper) grouper = {0};
+    if (why_grouper_init(&grouper, scratch, scratch, capture, grouping, cancellable, &cause) &&
+        why_scope_visit(capture, scope, list_run, &(Instances){&grouper, scope, name, group, list},
                         cancellable))
         return g_steal_pointer(&list);
-    why_memory_explain_failure(list->memory, cancellable, error);
+    why_search_explain_failure(g_steal_pointer(&cause), list->memory, cancellable, error);
     return NULL;
 }

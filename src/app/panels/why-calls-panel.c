@@ -20,6 +20,9 @@ struct _WhyCallsPanel {
     GtkDropDown *source;
     GtkCheckButton *inverted;
     GtkCheckButton *on_path;
+    GtkCheckButton *hide_idle;
+    GtkCheckButton *own_code;
+    GtkCheckButton *fold_recursion;
     WhyTableView *table;
     GtkWidget *flame_box;
     WhyFlameView *flame;
@@ -182,6 +185,11 @@ static void update_caption(WhyCallsPanel *self)
     const WhyCallTree *tree = self->rows && !self->building ? get_view(self)->tree : NULL;
     g_autofree char *total = tree ? why_calls_dup_weight(tree, tree->calls.at[0].total) : NULL;
     g_string_append(g_string_append(caption, " · "), tree ? total : _("working…"));
+    if (tree && tree->hidden > 0 && !why_session_get_matches(self->session)) {
+        g_autofree char *hidden = why_calls_dup_weight(tree, tree->hidden);
+        /* Translators: an amount, such as "12 ms" or "300 samples". */
+        g_string_append_printf(g_string_append(caption, " · "), _("%s hidden"), hidden);
+    }
     if (tree && tree->event != WHY_STR_EMPTY) {
         g_autofree char *event = dup_event_title(self->rows->capture, tree->event);
         g_string_append(g_string_append(caption, " · "), event);
@@ -189,6 +197,7 @@ static void update_caption(WhyCallsPanel *self)
     if (why_session_get_matches(self->session))
         g_string_append(g_string_append(caption, " · "), _("stacks that match the search"));
     gtk_label_set_text(self->caption, caption->str);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->caption), caption->str);
 }
 
 typedef struct {
@@ -197,6 +206,7 @@ typedef struct {
     WhyStr event;
     bool of_samples;
     bool inverted;
+    WhyCallFilters filters;
     /* A path to keep to, and the matches of a search to keep to. Each may be NULL. */
     WhyPath *path;
     WhyList *matches;
@@ -209,8 +219,11 @@ static WhyTableRows *build_tree(void *inputs, const WhyCapture *capture, GCancel
     g_auto(WhyScope) scope = job->path ? WHY_SCOPE_EVERYTHING : why_scope_copy(&job->scope);
     if (job->event != WHY_NONE)
         why_scope_choose_event(capture, &scope, job->event);
-    const WhyCallQuery query = {
-        .scope = scope, .of_samples = job->of_samples, .path = job->path, .matches = job->matches};
+    const WhyCallQuery query = {.scope = scope,
+                                .of_samples = job->of_samples,
+                                .path = job->path,
+                                .matches = job->matches,
+                                .filters = job->filters};
     return why_call_rows_new(capture, &query, job->inverted, cancellable, error);
 }
 
@@ -256,6 +269,10 @@ static void refresh(WhyCallsPanel *self)
         .event = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
         .of_samples = of_samples,
         .inverted = gtk_check_button_get_active(self->inverted),
+        .filters =
+            (gtk_check_button_get_active(self->hide_idle) ? WHY_CALLS_HIDE_IDLE : 0) |
+            (gtk_check_button_get_active(self->own_code) ? WHY_CALLS_OWN_CODE : 0) |
+            (gtk_check_button_get_active(self->fold_recursion) ? WHY_CALLS_FOLD_RECURSION : 0),
         .path = path && gtk_check_button_get_active(self->on_path) ? why_path_ref(path) : NULL,
         .matches = matches ? why_list_ref(matches) : NULL};
     const WhyRowsReceiver receiver = {self->session, &self->building, on_built, .owner = self};
@@ -294,7 +311,7 @@ static void list_sources(WhyCallsPanel *self, const WhyCapture *capture)
                  g_list_model_get_n_items(G_LIST_MODEL(titles)) > 1, NULL);
 }
 
-static GtkWidget *new_panel(WhySession *session, bool is_flame)
+static WhyCallsPanel *new_panel(WhySession *session, bool is_flame)
 {
     WhyCallsPanel *self = g_object_new(WHY_TYPE_CALLS_PANEL, NULL);
     self->session = g_object_ref(session);
@@ -310,7 +327,12 @@ static GtkWidget *new_panel(WhySession *session, bool is_flame)
     g_signal_connect_swapped(session, "path-changed", G_CALLBACK(on_path_changed), self);
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
     g_signal_connect(self, "unmap", G_CALLBACK(select_nothing), NULL);
-    return GTK_WIDGET(self);
+    return self;
+}
+
+static void tie(GtkCheckButton *a, GtkCheckButton *b)
+{
+    g_object_bind_property(a, "active", b, "active", G_BINDING_BIDIRECTIONAL);
 }
 
 void why_calls_panels_add(GtkNotebook *notebook, int tab, WhySession *session)
@@ -318,10 +340,13 @@ void why_calls_panels_add(GtkNotebook *notebook, int tab, WhySession *session)
     const WhyCounts *counts = &why_session_get_capture(session)->counts;
     if (counts->samples == 0 && counts->slices[WHY_SLICE_SYNC] == 0)
         return;
-    gtk_notebook_insert_page(notebook, new_panel(session, false), gtk_label_new(_("Call Tree")),
-                             tab);
-    gtk_notebook_insert_page(notebook, new_panel(session, true), gtk_label_new(_("Flame Graph")),
-                             tab + 1);
+    WhyCallsPanel *tree = new_panel(session, false);
+    WhyCallsPanel *flame = new_panel(session, true);
+    tie(tree->hide_idle, flame->hide_idle);
+    tie(tree->own_code, flame->own_code);
+    tie(tree->fold_recursion, flame->fold_recursion);
+    gtk_notebook_insert_page(notebook, GTK_WIDGET(tree), gtk_label_new(_("Call Tree")), tab);
+    gtk_notebook_insert_page(notebook, GTK_WIDGET(flame), gtk_label_new(_("Flame Graph")), tab + 1);
 }
 
 static void why_calls_panel_dispose(GObject *object)
@@ -354,6 +379,9 @@ static void why_calls_panel_class_init(WhyCallsPanelClass *class)
     gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, source);
     gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, inverted);
     gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, on_path);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, hide_idle);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, own_code);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, fold_recursion);
     gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, table);
     gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, flame_box);
     gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, flame);

@@ -17,6 +17,9 @@
 #define ROWS_WITH_WIDGETS 208
 #define ROWS_AT_ONCE 16
 #define FRAME_MS 16
+/* A column of names is as wide as those in its first rows need, up to a limit. */
+#define MEASURED_ROWS 30
+#define MAX_NAME_CHARS 56
 
 G_DECLARE_FINAL_TYPE(WhyBlankList, why_blank_list, WHY, BLANK_LIST, GObject)
 
@@ -83,6 +86,8 @@ struct _WhyTableView {
     const WhyTable *table;
     /* Of WhyTableColumn, from the left. */
     GPtrArray *columns;
+    /* For each column of the table, the characters that its cells would like to show. */
+    unsigned *wanted_widths;
     WhyTableRows *rows;
     WhyTableOrder order;
 };
@@ -142,7 +147,8 @@ static void fill_cell(const WhyTableView *self, GtkListItem *item)
     if (GTK_IS_LABEL(cell))
         gtk_label_set_text(GTK_LABEL(cell), text);
     else if (cell)
-        gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
+        g_object_set(cell, "text", text, "nat-chars",
+                     self->wanted_widths[get_column(item) - self->table->columns], NULL);
 }
 
 /* Opens or closes a row of a tree. The row's own item is replaced too, to turn its arrow. */
@@ -209,9 +215,9 @@ static GtkWidget *new_wrapping_cell(const WhyTableColumn *column)
 static GtkWidget *new_cell(const WhyTableColumn *column)
 {
     const bool is_text = why_cell_type_is_text(column->type);
-    GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", get_width(column),
-                                   "nat-chars", get_width(column), "xalign", is_text ? 0.0F : 1.0F,
-                                   "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", get_width(column), "xalign",
+                                   is_text ? 0.0F : 1.0F, "text-overflow",
+                                   GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
     gtk_widget_add_css_class(cell, "numeric");
     gtk_widget_set_has_tooltip(cell, is_text);
     g_signal_connect(cell, "query-tooltip", G_CALLBACK(show_whole_text), NULL);
@@ -295,6 +301,40 @@ static gboolean on_key_pressed(WhyTableView *self, unsigned key, unsigned keycod
     return GDK_EVENT_STOP;
 }
 
+static bool takes_all_spare_width(const WhyTableView *self, const WhyTableColumn *column)
+{
+    return column->expands &&
+           (column->wraps || column == self->columns->pdata[self->columns->len - 1]);
+}
+
+static unsigned measure_column(const WhyTableView *self, const WhyTableColumn *column)
+{
+    unsigned width = get_width(column);
+    for (uint32_t number = 0; column->expands && number < MIN(count_rows(self), MEASURED_ROWS);
+         number++) {
+        g_autofree char *text = dup_cell_text(self, number, column);
+        width = MAX(width, (unsigned)MIN(g_utf8_strlen(text, -1), MAX_NAME_CHARS));
+    }
+    return width;
+}
+
+static bool is_shown(const WhyTableView *self, const WhyTableColumn *column)
+{
+    return self->rows ? why_table_rows_have(self->rows, column) : !column->is_in;
+}
+
+/* Gives the columns the widths and the presence that the rows ask for. */
+static void fit_columns(WhyTableView *self)
+{
+    for (unsigned i = 0; i < self->columns->len; i++) {
+        const WhyTableColumn *column = self->columns->pdata[i];
+        g_autoptr(GtkColumnViewColumn) shown =
+            g_list_model_get_item(gtk_column_view_get_columns(self->view), i);
+        self->wanted_widths[column - self->table->columns] = measure_column(self, column);
+        gtk_column_view_column_set_visible(shown, is_shown(self, column));
+    }
+}
+
 static void append_column(WhyTableView *self, WhyTableColumn *column)
 {
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
@@ -304,8 +344,8 @@ static void append_column(WhyTableView *self, WhyTableColumn *column)
     g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(_(column->title), factory);
     g_autoptr(GtkSorter) sorter =
         GTK_SORTER(gtk_custom_sorter_new(record_sort_column, column, NULL));
-    g_object_set(added, "sorter", self->table->sorted_by ? sorter : NULL, "expand", column->expands,
-                 "resizable", TRUE, NULL);
+    g_object_set(added, "sorter", self->table->sorted_by ? sorter : NULL, "expand",
+                 takes_all_spare_width(self, column), "resizable", TRUE, NULL);
     gtk_column_view_append_column(self->view, added);
     /* Rows of several lines would run into each other. */
     if (column->wraps)
@@ -318,8 +358,10 @@ void why_table_view_set_table(WhyTableView *self, const WhyTable *table)
 {
     self->table = table;
     self->columns = why_table_list_columns(table, true);
+    self->wanted_widths = g_new0(unsigned, table->column_count);
     for (unsigned i = 0; i < self->columns->len; i++)
         append_column(self, self->columns->pdata[i]);
+    fit_columns(self);
     const WhyTableColumn *first = why_table_find_column(table, table->sorted_by);
     if (first)
         sort_by(self, (WhyTableOrder){first, why_table_column_starts_descending(first)});
@@ -362,6 +404,8 @@ void why_table_view_set_rows(WhyTableView *self, WhyTableRows *rows)
     gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
     gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
     self->awaited_row = WHY_NONE;
+    if (rows)
+        fit_columns(self);
     resize_a_little(self);
     g_signal_emit(self, refill_signal, 0);
 }
@@ -409,10 +453,11 @@ static void copy_activated(GtkWidget *widget, const char *action, GVariant *para
     g_autoptr(GString) line = g_string_new(NULL);
     for (unsigned i = 0; number < count_rows(self) && i < self->columns->len; i++) {
         g_autofree char *text = dup_cell_text(self, number, self->columns->pdata[i]);
-        g_string_append(g_string_append(line, i > 0 ? "\t" : ""), text);
+        if (is_shown(self, self->columns->pdata[i]))
+            g_string_append(g_string_append_c(line, '\t'), text);
     }
     if (line->len > 0)
-        gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), line->str);
+        gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), line->str + 1);
 }
 
 static void show_menu(WhyTableView *self, int presses, double x, double y)
@@ -445,6 +490,7 @@ static void why_table_view_dispose(GObject *object)
             gtk_column_view_get_sorter(g_steal_pointer(&self->view)), self);
     G_OBJECT_CLASS(why_table_view_parent_class)->dispose(object);
     g_clear_pointer(&self->columns, g_ptr_array_unref);
+    g_clear_pointer(&self->wanted_widths, g_free);
     g_clear_pointer(&self->rows, why_table_rows_unref);
 }
 

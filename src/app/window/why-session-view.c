@@ -141,6 +141,10 @@ WhySessionView *why_session_view_new(WhySession *session)
             self->what_if_panel = page;
     }
     why_calls_panels_add(self->panels, 1, session);
+    /* A capture of samples alone has nothing for the statistics, and so starts on its calls. */
+    const WhyCapture *capture = why_session_get_capture(session);
+    if (capture->counts.samples > 0 && capture->counts.slices[WHY_SLICE_SYNC] == 0)
+        gtk_notebook_set_current_page(self->panels, 1);
     why_what_if_view_set_session(self->what_if, session);
     why_changes_pane_set_session(self->changes, session);
     why_session_view_set_up_drawer(self);

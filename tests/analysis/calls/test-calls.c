@@ -39,7 +39,7 @@ static void check(const WhyCapture *capture, WhyCallQuery query, WhyCallViewKind
 static void test_samples(void)
 {
     g_autoptr(WhyCapture) capture = why_test_load_stacks(sample_stacks);
-    const WhyCallQuery all = {WHY_SCOPE_EVERYTHING, true, NULL, NULL};
+    const WhyCallQuery all = {WHY_SCOPE_EVERYTHING, .of_samples = true};
     check(capture, all, WHY_CALLS_TOP_DOWN, NULL,
           "main:6/0 >load:4/1 >>read:2/2 >>load:1/0 >>>read:1/1 >draw:2/1 >>read:1/1 idle:1/1");
     check(capture, all, WHY_CALLS_INVERTED, NULL,
@@ -48,12 +48,12 @@ static void test_samples(void)
     /* A function that calls itself counts once. */
     check(capture, all, WHY_CALLS_CALLERS, "load", "main:4/0");
     check(capture, all, WHY_CALLS_CALLEES, "load", "read:2/2 load:1/0 >read:1/1");
-    check(capture, (WhyCallQuery){{US_RANGE(1, 3), NULL, false}, true, NULL, NULL},
+    check(capture, (WhyCallQuery){{US_RANGE(1, 3), NULL, false}, .of_samples = true},
           WHY_CALLS_INVERTED, NULL, "read:1/1 >load:1/0 >>main:1/0 draw:1/1 >main:1/0");
 
     g_autoptr(WhyList) matches = why_search(capture, "draw", NULL, NULL);
-    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, matches}, WHY_CALLS_TOP_DOWN,
-          NULL, "main:2/0 >draw:2/1 >>read:1/1");
+    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, true, .matches = matches},
+          WHY_CALLS_TOP_DOWN, NULL, "main:2/0 >draw:2/1 >>read:1/1");
 
     /* "read" is in four samples, and is three frames of the stack chart as the first two join. */
     g_autoptr(WhyList) ran = why_callee_list_slices(capture, true, 2, NULL, NULL);
@@ -70,15 +70,73 @@ static const char slices[] =
 static void test_slices(void)
 {
     g_autoptr(WhyCapture) capture = why_script_load(slices);
-    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, false, NULL, NULL}, WHY_CALLS_TOP_DOWN,
+    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = false}, WHY_CALLS_TOP_DOWN,
           NULL, "Tick:10/4 >Join:4/4 >Input:2/2 Music:9/9 Solve:6/6");
-    check(capture, (WhyCallQuery){{US_RANGE(0, 2), NULL, false}, false, NULL, NULL},
+    check(capture, (WhyCallQuery){{US_RANGE(0, 2), NULL, false}, .of_samples = false},
           WHY_CALLS_INVERTED, NULL, "Music:2/2 Tick:1/1 Input:1/1 >Tick:1/0");
     g_autoptr(WhyPath) path = why_path_new();
     g_assert_true(why_path_find(
         path, capture, why_subject_of_frame(capture->frame_series.at[0].frames), NULL, NULL));
-    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, false, path, NULL}, WHY_CALLS_TOP_DOWN,
-          NULL, "Tick:6/4 >Input:2/2 Solve:4/4");
+    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .path = path}, WHY_CALLS_TOP_DOWN, NULL,
+          "Tick:6/4 >Input:2/2 Solve:4/4");
+}
+
+static void check_filters(const WhyCapture *capture, WhyCallFilters filters, const char *expected,
+                          int64_t hidden)
+{
+    const WhyCallQuery query = {WHY_SCOPE_EVERYTHING, capture->counts.samples > 0,
+                                .filters = filters};
+    g_autoptr(WhyCallTree) tree = why_call_tree_new(capture, &query, NULL, NULL);
+    why_assert_text(dup_view(capture, tree, WHY_CALLS_TOP_DOWN, NULL), expected);
+    g_assert_cmpint(tree->hidden, ==, hidden);
+}
+
+static void test_folded_recursion(void)
+{
+    g_autoptr(WhyCapture) direct = why_test_load_stacks(sample_stacks);
+    check_filters(direct, WHY_CALLS_FOLD_RECURSION,
+                  "main:6/0 >load:4/1 >>read:3/3 >draw:2/1 >>read:1/1 idle:1/1", 0);
+    /* The second `a` stays, or the time that it has itself would no longer be inside `b`. */
+    g_autoptr(WhyCapture) mutual = why_test_load_stacks((const char *[]){
+        "a>b>c", "a>b>a>b>c", "a>b>a>b>a>b>b>c", "a>b>a", "a>b>a>b>a", "a>b>a>b", NULL});
+    check_filters(mutual, WHY_CALLS_FOLD_RECURSION, "a:6/0 >b:6/1 >>c:3/3 >>a:2/2", 0);
+}
+
+#define PYTHON(start, dur, name)                                                                   \
+    "{'ph':'X','cat':'fee','tid':1,'ts':" #start ",'dur':" #dur ",'name':'" name "'}"
+#define LIBRARY "(/usr/lib/python3.11/"
+
+/*  _run_once [0 ................................. 100]
+ *    select [0 . 40]  serve [50 ................. 90]
+ *                       dumps [52 .... 72]  sleep [75 . 80]
+ *                         serve [60 . 63]                         */
+static void test_own_code_and_idle(void)
+{
+    static const char *const calls[] = {
+        PYTHON(0, 100, "_run_once " LIBRARY "asyncio/base_events.py:1)"),
+        PYTHON(0, 40, "select " LIBRARY "selectors.py:1)"),
+        PYTHON(50, 40, "serve (a.py:1)"),
+        PYTHON(52, 20, "dumps " LIBRARY "json/__init__.py:1)"),
+        PYTHON(60, 3, "serve (a.py:1)"),
+        PYTHON(75, 5, "time.sleep"),
+        NULL};
+    g_autofree char *joined = g_strjoinv(",", (char **)calls);
+    g_autofree char *json = g_strconcat("[", joined, "]", NULL);
+    g_autoptr(WhyCapture) capture = why_test_load(json);
+    check_filters(capture, WHY_CALLS_OWN_CODE, "serve (a.py:1):40/37 >serve (a.py:1):3/3", US(60));
+    check_filters(capture, WHY_CALLS_OWN_CODE | WHY_CALLS_HIDE_IDLE | WHY_CALLS_FOLD_RECURSION,
+                  "serve (a.py:1):35/35", US(65));
+    g_assert_cmpstr(why_run_cli("folded - --own-code --hide-idle --fold-recursion", json).out, ==,
+                    "serve (a.py:1) 35000\n");
+
+    g_autoptr(WhyCapture) sampled = why_test_load(
+        "{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2,3]},"
+        "{'id':2,'callFrame':{'functionName':'(idle)'}},"
+        "{'id':3,'callFrame':{'functionName':'tick','url':'a.js'},'children':[4]},"
+        "{'id':4,'callFrame':{'functionName':'parse'}}],"
+        "'startTime':0,'endTime':60,'samples':[2,3,4,4,2],'timeDeltas':[10,10,10,10,10]}");
+    check_filters(sampled, WHY_CALLS_HIDE_IDLE, "tick:3/1 >parse:2/2", 2);
+    check_filters(sampled, WHY_CALLS_OWN_CODE, "tick:3/3", 2);
 }
 
 static void test_commands(void)
@@ -145,6 +203,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/calls/samples", test_samples);
     g_test_add_func("/calls/slices", test_slices);
+    g_test_add_func("/calls/folded-recursion", test_folded_recursion);
+    g_test_add_func("/calls/own-code-and-idle", test_own_code_and_idle);
     g_test_add_func("/calls/commands", test_commands);
     g_test_add_func("/calls/events", test_events);
     g_test_add_func("/calls/inverted-recursion", test_inverted_recursion);

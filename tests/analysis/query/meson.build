@@ -1,1 +1,1 @@
-programs = ['slice-queries', 'task-queries']
+programs = ['slice-queries', 'stats-groups', 'task-queries']

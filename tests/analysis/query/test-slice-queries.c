@@ -53,7 +53,7 @@ static char *dup_list(const WhyCapture *capture, const WhyList *list)
 static void test_stats(void)
 {
     g_autoptr(WhyCapture) capture = why_test_load(trace);
-    g_autoptr(WhyStats) whole = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_autoptr(WhyStats) whole = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
     why_assert_text(dup_stats(capture, whole),
                     "task 2 110 70 55 10 100 100\nrun 1 50 49 50 50 50 50\nload 2 40 40 20 10 30 "
                     "30\nGröße 1 1 1 1 1 1 1\n");
@@ -62,15 +62,15 @@ static void test_stats(void)
     /* The second load only touches this range, and the first reaches out of it. */
     g_autoptr(GBytes) main_only = g_bytes_new((bool[]){true, false, true}, 3);
     WhyScope scope = {{30000, 50000}, main_only, true};
-    g_autoptr(WhyStats) clipped = why_stats_new(capture, &scope, NULL, NULL);
+    g_autoptr(WhyStats) clipped = why_stats_new(capture, &scope, NULL, NULL, NULL);
     why_assert_text(dup_stats(capture, clipped),
                     "task 1 20 10 20 20 20 20\nload 1 10 10 10 10 10 10\n");
     g_autoptr(WhyList) loads =
-        why_stats_list_instances(capture, &scope, clipped->rows.at[1].name, NULL, NULL);
+        why_stats_list_instances(capture, &scope, NULL, clipped->rows.at[1].name, NULL, NULL, NULL);
     why_assert_text(dup_list(capture, loads), "load@10");
 
     scope.range = (WhyRange){0, 5000};
-    g_autoptr(WhyStats) with_async = why_stats_new(capture, &scope, NULL, NULL);
+    g_autoptr(WhyStats) with_async = why_stats_new(capture, &scope, NULL, NULL, NULL);
     why_assert_text(dup_stats(capture, with_async), "job 1 5 5 5 5 5 5\ntask 1 5 5 5 5 5 5\n");
 }
 
@@ -97,7 +97,7 @@ static void test_stats_count_once(void)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(WhyCapture) capture = why_script_load(cases[i].script);
-        g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+        g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
         g_autoptr(GString) text = g_string_new(NULL);
         for (const WhyStat *row = stats->rows.at; row < stats->rows.at + stats->rows.len; row++)
             why_test_append_word(text, "%s %u %g %g %g", why_capture_text(capture, row->name),

@@ -284,7 +284,7 @@ static void check_list(const WhyCapture *capture, const char *key, JsonArray *li
 
 static void check_stats(const WhyCapture *capture, JsonObject *by_name)
 {
-    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
     unsigned checked = 0;
     for (const WhyStat *row = stats->rows.at; row < stats->rows.at + stats->rows.len; row++) {
         if (!json_object_has_member(by_name, why_capture_text(capture, row->name)))

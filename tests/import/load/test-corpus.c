@@ -28,7 +28,7 @@ static int compare_sums(const void *first, const void *second, void *capture)
 
 static void check_top_slices(const WhyCapture *capture, JsonArray *expected)
 {
-    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
     g_qsort_with_data(stats->rows.at, (int)stats->rows.len, sizeof(WhyStat), compare_sums,
                       (void *)capture);
     g_assert_cmpuint(stats->rows.len, >=, json_array_get_length(expected));

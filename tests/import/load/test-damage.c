@@ -45,7 +45,7 @@ static WhyGlyphs *glyphs;
 
 static void exercise(const WhyCapture *capture)
 {
-    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
     g_autoptr(WhyList) found = why_search(capture, "arg:k=1", NULL, NULL);
     g_assert_true(stats && found);
 

@@ -49,7 +49,7 @@ static JsonNode *read_expected(void)
 
 static void check_top_scopes(const WhyCapture *capture, JsonArray *expected)
 {
-    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
     for (unsigned i = 0; i < json_array_get_length(expected); i++) {
         JsonNode *scope = json_array_get_element(expected, i);
         int64_t count = 0;

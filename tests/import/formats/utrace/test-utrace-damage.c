@@ -53,7 +53,7 @@ static WhyCapture *try_bytes(const uint8_t *bytes, size_t len)
         g_assert_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE);
         return NULL;
     }
-    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
     g_assert_nonnull(stats);
     for (WhyStr text = 0; text < why_strings_count(capture->strings); text++)
         g_assert_true(g_utf8_validate(why_capture_text(capture, text), -1, NULL));
