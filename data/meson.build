@@ -47,6 +47,10 @@ foreach kind, file : {
   )}
 endforeach
 
+# The start page offers it. The copy is for a program that runs from the build tree.
+configure_file(input: 'samples/example-game.json.zst', output: '@PLAINNAME@', copy: true,
+  install_dir: private_data_dir)
+
 install_data('icons/whylate.svg', rename: app_id + '.svg',
   install_dir: data_dir / 'icons/hicolor/scalable/apps')
 install_data('icons/whylate-symbolic.svg', rename: app_id + '-symbolic.svg',

@@ -27,6 +27,48 @@ static void choose_view(const WhyCli *cli, WhyScene *scene)
         scene->viewport = why_viewport_fit((WhyRange){cli->scope.range.start, end}, 0);
 }
 
+static char *dup_title(const WhyCli *cli)
+{
+    GString *title = g_string_new(NULL);
+    for (char **path = cli->operands; *path; path++) {
+        g_autofree char *name = g_filename_display_basename(*path);
+        g_string_append_printf(title, "%s%s", title->len > 0 ? " + " : "",
+                               strcmp(*path, "-") == 0 ? _("standard input") : name);
+    }
+    return g_string_free(title, FALSE);
+}
+
+/* The frame or task that a path is of, unless it is a thread's or --from and --to cut it short. */
+static WhyQuestion find_question_of_path(const WhyCli *cli, const WhyPath *path)
+{
+    const WhySubject subject = path->subject;
+    const uint32_t frame = why_frame_series_match(&cli->frames, subject.window);
+    WhyQuestion whole = why_question_of_range(subject.track, subject.window);
+    if (subject.task != WHY_NONE)
+        whole = why_question_of_task(cli->capture, subject.task);
+    else if (frame != WHY_NONE)
+        whole = why_question_of_frame(&cli->frames, frame);
+    return why_subject_equal(whole.subject, subject)
+               ? whole
+               : (WhyQuestion){WHY_ABOUT_RANGE, subject, WHY_NONE, NULL};
+}
+
+/* What `why` says of the path or the frame. NULL with neither, and on an error. */
+static char *dup_sentence(WhyCli *cli, const WhyPath *path)
+{
+    if (!path && cli->frame < 0)
+        return NULL;
+    const WhyQuestion question = path ? find_question_of_path(cli, path)
+                                      : why_question_of_frame(&cli->frames, (uint32_t)cli->frame);
+    if (why_subject_duration(question.subject) == 0)
+        return NULL;
+    g_autoptr(WhyUsual) usual =
+        question.series ? why_usual_new(cli->capture, question.series, NULL, &cli->error) : NULL;
+    g_autoptr(WhyExplanation) explanation =
+        cli->error ? NULL : why_explanation_new(cli->capture, &question, usual, NULL, &cli->error);
+    return explanation ? why_explanation_dup_sentence(explanation) : NULL;
+}
+
 bool why_cli_run_render(WhyCli *cli)
 {
     if (!why_cli_find_scope(cli) || !why_cli_find_frames(cli))
@@ -49,8 +91,10 @@ bool why_cli_run_render(WhyCli *cli)
     scene.arrow_choice.all_edges = cli->flows;
     scene.path = path;
     choose_view(cli, &scene);
-    WhyPictureFormat format;
-    why_picture_format_of(cli->output, &format);
-    g_autoptr(GBytes) bytes = why_picture_make(&scene, format, &cli->error);
+    g_autofree char *title = dup_title(cli);
+    g_autofree char *sentence = dup_sentence(cli, path);
+    WhyPicture picture = {.title = title, .sentence = sentence, .keeps_size = true};
+    why_picture_format_of(cli->output, &picture.format);
+    g_autoptr(GBytes) bytes = cli->error ? NULL : why_picture_make(&picture, scene, &cli->error);
     return bytes && why_cli_save(cli, why_content_of_bytes, bytes);
 }

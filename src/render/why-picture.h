@@ -1,12 +1,22 @@
-/* A scene as a PNG or SVG file. */
+/* A scene with its caption (why-caption.h), as a PNG or SVG file. */
 #pragma once
 
 #include "why-scene.h"
 
 typedef enum { WHY_PICTURE_PNG, WHY_PICTURE_SVG } WhyPictureFormat;
 
+typedef struct {
+    WhyPictureFormat format;
+    /* The capture's name, and what explains the scene or NULL. */
+    const char *title;
+    const char *sentence;
+    /* The caption takes its room from the scene's height, as far as that goes, and does not add to
+     * it. */
+    bool keeps_size;
+} WhyPicture;
+
 /* Sets `format` from a file name's extension, ignoring a compression suffix such as ".gz". Returns
  * false if the extension is neither ".png" nor ".svg". */
 bool why_picture_format_of(const char *name, WhyPictureFormat *format);
-/* The bytes of a picture file. An SVG's scene must have a scale of 1. */
-GBytes *why_picture_make(const WhyScene *scene, WhyPictureFormat format, GError **error);
+/* The bytes of a picture file. */
+GBytes *why_picture_make(const WhyPicture *picture, WhyScene scene, GError **error);

@@ -3,15 +3,19 @@
 
 #include "why-config.h"
 #include "why-file-list.h"
+#include "why-install.h"
 #include "why-settings.h"
 #include "why-text.h"
 
+#define EXAMPLE "example-game.json.zst"
 #define MAX_RECENT 8
 #define RECENT_KEY "recent-captures"
 
 struct _WhyStartPage {
     AdwBin parent_instance;
     AdwStatusPage *status;
+    GtkWidget *examples;
+    GtkActionable *example;
     GtkWidget *recent;
     GtkListBox *list;
 };
@@ -81,6 +85,19 @@ static void refresh(WhyStartPage *self)
     adw_status_page_set_icon_name(self->status, any ? NULL : WHY_APP_ID);
 }
 
+static void offer_example(WhyStartPage *self)
+{
+    g_autofree char *folder =
+        why_install_dup_folder((const char *[]){WHY_DATA_FROM_BIN, "../../data", NULL}, EXAMPLE);
+    gtk_widget_set_visible(self->examples, folder != NULL);
+    if (!folder)
+        return;
+    g_autoptr(GFile) file = g_file_new_build_filename(folder, EXAMPLE, NULL);
+    g_autofree char *uri = g_file_get_uri(file);
+    gtk_actionable_set_action_target(self->example, "s", uri);
+    gtk_actionable_set_action_name(self->example, "win.open-recent");
+}
+
 static void forget_recent(WhyStartPage *self)
 {
     g_settings_reset(why_settings_get(), RECENT_KEY);
@@ -92,6 +109,8 @@ static void why_start_page_class_init(WhyStartPageClass *class)
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-start-page.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyStartPage, status);
+    gtk_widget_class_bind_template_child(widget_class, WhyStartPage, examples);
+    gtk_widget_class_bind_template_child(widget_class, WhyStartPage, example);
     gtk_widget_class_bind_template_child(widget_class, WhyStartPage, recent);
     gtk_widget_class_bind_template_child(widget_class, WhyStartPage, list);
     gtk_widget_class_bind_template_callback(widget_class, forget_recent);
@@ -100,6 +119,7 @@ static void why_start_page_class_init(WhyStartPageClass *class)
 static void why_start_page_init(WhyStartPage *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    offer_example(self);
     g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
     g_signal_connect_object(why_settings_get(), "changed::" RECENT_KEY, G_CALLBACK(refresh), self,
                             G_CONNECT_SWAPPED);

@@ -152,10 +152,11 @@ static void on_picture_file_chosen(GtkWindow *window, GFile *file)
         why_workspace_refuse_export(self->workspace, file, _("The name must end in .png or .svg."));
         return;
     }
-    WhyScene scene = why_timeline_get_scene(self->view->timeline);
-    scene.hover = WHY_NO_HIT;
-    scene.scale = format == WHY_PICTURE_SVG ? 1 : scene.scale;
-    GBytes *picture = why_picture_make(&scene, format, &error);
+    const WhyExplanation *explanation = why_session_get_explanation(self->view->session);
+    g_autofree char *title = why_file_list_dup_title(why_workspace_get_files(self->workspace));
+    g_autofree char *sentence = explanation ? why_explanation_dup_sentence(explanation) : NULL;
+    GBytes *picture = why_picture_make(&(WhyPicture){format, title, sentence, .keeps_size = false},
+                                       why_timeline_get_scene(self->view->timeline), &error);
     if (picture)
         why_workspace_export(self->workspace, file, why_content_of_bytes, picture,
                              (GDestroyNotify)g_bytes_unref);

@@ -53,7 +53,7 @@ double why_arrow_distance(WhyBox ends, bool faint, double x, double y)
     return nearest;
 }
 
-static void set_color(cairo_t *cr, WhyColor color)
+void why_vector_set_color(cairo_t *cr, WhyColor color)
 {
     cairo_set_source_rgba(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
                           (color & 0xff) / 255.0, (color >> 24) / 255.0);
@@ -124,7 +124,7 @@ static void paint_icon(const WhyShape *shape, int scale, cairo_t *cr)
 
 void why_vector_paint_curves(const WhyShape *shape, int scale, cairo_t *cr)
 {
-    set_color(cr, shape->color);
+    why_vector_set_color(cr, shape->color);
     (shape->kind == WHY_SHAPE_ARROW ? paint_arrow : paint_icon)(shape, scale, cr);
 }
 
@@ -146,7 +146,7 @@ static void paint_strip(const WhyDrawList *list, const WhyShape *strip, cairo_t 
 {
     for (uint32_t i = 0; i < strip->span_count; i++) {
         const WhyPixelSpan *span = &list->spans.at[strip->first_span + i];
-        set_color(cr, span->color);
+        why_vector_set_color(cr, span->color);
         const WhyBox box = {span->left, strip->box.top, span->right, strip->box.bottom};
         add_box(cr, why_box_intersect(strip->box, box));
         cairo_fill(cr);
@@ -157,7 +157,7 @@ void why_vector_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_t *cr)
 {
     for (size_t i = 0; i < list->shapes.len; i++) {
         const WhyShape *shape = &list->shapes.at[i];
-        set_color(cr, shape->color);
+        why_vector_set_color(cr, shape->color);
         switch (shape->kind) {
         case WHY_SHAPE_CLIP:
             why_vector_clip(cr, shape->box);
