@@ -35,17 +35,24 @@ static bool shows_frames(const WhyFinding *finding)
     return finding->frames->len > 0 || finding->kind == WHY_FINDING_BOUND;
 }
 
-static int measure_shares(const WhyShares *shares)
+/* A usual frame that misses its budget is shown beside that. */
+static bool has_second_bar(const WhyFinding *finding)
 {
-    return shares->duration == 0
-               ? 0
-               : (shares->usual_duration > 0 ? 2 : 1) * BAR_PITCH + (int)shares->len * LINE_HEIGHT;
+    return finding->kind == WHY_FINDING_BOUND ? finding->lost > 0
+                                              : finding->shares.usual_duration > 0;
+}
+
+static int measure_shares(const WhyFinding *finding)
+{
+    return finding->shares.duration == 0 ? 0
+                                         : (has_second_bar(finding) ? 2 : 1) * BAR_PITCH +
+                                               (int)finding->shares.len * LINE_HEIGHT;
 }
 
 int why_finding_chart_measure(const WhyFinding *finding)
 {
     const int height =
-        MAX(measure_shares(&finding->shares), shows_frames(finding) ? LEAST_FRAMES_HEIGHT : 0);
+        MAX(measure_shares(finding), shows_frames(finding) ? LEAST_FRAMES_HEIGHT : 0);
     return height > 0 ? height + 2 * MARGIN : 0;
 }
 
@@ -143,13 +150,13 @@ static void draw_frames(Plot plot)
 }
 
 /* The shares stand at the bar's left end, so that they can be compared from bar to bar. */
-static void draw_bar(const Plot *plot, const char *title, WhyTime whole, bool is_usual)
+static void draw_bar(const Plot *plot, const char *title, WhyTime duration, WhyTime whole,
+                     bool is_usual)
 {
     const WhyFindingChart *chart = plot->chart;
     const WhyShares *shares = &chart->finding->shares;
     const WhyPalette *palette = chart->palette;
     const int scale = chart->scale;
-    const WhyTime duration = is_usual ? shares->usual_duration : shares->duration;
     WhyBox line = plot->box;
     line.bottom = line.top + BAR_HEIGHT * scale;
     WhyBox bar = {line.left + TITLE_WIDTH * scale, line.top, 0, line.bottom};
@@ -161,6 +168,7 @@ static void draw_bar(const Plot *plot, const char *title, WhyTime whole, bool is
                   is_usual ? palette->faint_text : palette->text, WHY_TEXT_RIGHT);
     why_draw_box(plot->list, bar, get_grey(palette));
 
+    /* Where the next share begins, and the next that is inside the first. */
     int lefts[] = {bar.left, bar.left};
     for (uint32_t i = 0; i < shares->len; i++) {
         const WhyShare *share = &shares->at[i];
@@ -168,7 +176,7 @@ static void draw_bar(const Plot *plot, const char *title, WhyTime whole, bool is
         box.left = lefts[share->is_inside];
         box.right =
             MIN(box.left + scale_length(is_usual ? share->usual : share->time, whole, length),
-                bar.right);
+                share->is_inside ? lefts[0] : bar.right);
         box.top = share->is_inside ? bar.bottom - INSIDE_HEIGHT * scale : bar.top;
         lefts[share->is_inside] = box.right;
         why_draw_box(plot->list, box, get_share_color(chart, i));
@@ -190,7 +198,8 @@ static void draw_legend(const Plot *plot)
     for (uint32_t i = 0; i < shares->len; i++, line.top = line.bottom) {
         const WhyShare *share = &shares->at[i];
         const WhyTime excess = share->time - share->usual;
-        const bool is_culprit = !shares->is_spread && !share->is_inside;
+        const bool is_culprit = !shares->is_spread && !share->is_inside &&
+                                (i == 0 || chart->finding->kind != WHY_FINDING_BOUND);
         const int left = line.left + (share->is_inside ? SWATCH + 6 : 0) * scale;
         const int top = line.top + (LINE_HEIGHT - SWATCH) / 2 * scale;
         line.bottom = line.top + LINE_HEIGHT * scale;
@@ -244,21 +253,27 @@ static void draw_shares(Plot plot)
     const WhyShares *shares = &finding->shares;
     const int pitch = BAR_PITCH * chart->scale;
     const bool has_budget = finding->kind != WHY_FINDING_SPAN && chart->budget > 0 &&
+                            !(finding->kind == WHY_FINDING_BOUND && has_second_bar(finding)) &&
                             chart->budget / FARTHEST_BUDGET < shares->duration;
     const WhyTime whole =
         MAX(MAX(shares->duration, shares->usual_duration), has_budget ? chart->budget : 0);
     g_autofree char *title = dup_subject_title(finding, chart->series);
-    plot.box.top += (plot.box.bottom - plot.box.top - measure_shares(shares) * chart->scale) / 2;
-    draw_bar(&plot, title, whole, false);
-    if (shares->usual_duration > 0) {
+    plot.box.top += (plot.box.bottom - plot.box.top - measure_shares(finding) * chart->scale) / 2;
+    draw_bar(&plot, title, shares->duration, whole, false);
+    WhyTime last = shares->duration;
+    if (has_second_bar(finding)) {
+        const bool is_budget = finding->kind == WHY_FINDING_BOUND;
+        last = is_budget ? chart->budget : shares->usual_duration;
         plot.box.top += pitch;
-        draw_bar(&plot, finding->kind == WHY_FINDING_TREND ? _("At first") : _("Usual"), whole,
-                 true);
+        draw_bar(&plot,
+                 is_budget                            ? _("Budget")
+                 : finding->kind == WHY_FINDING_TREND ? _("At first")
+                                                      : _("Usual"),
+                 last, whole, true);
     }
     plot.box.bottom = plot.box.top + BAR_HEIGHT * chart->scale;
     if (has_budget)
-        draw_budget(&plot, whole,
-                    shares->usual_duration > 0 ? shares->usual_duration : shares->duration);
+        draw_budget(&plot, whole, last);
     plot.box.top += pitch;
     draw_legend(&plot);
 }

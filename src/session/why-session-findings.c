@@ -113,6 +113,7 @@ static WhyRanking get_ranking(WhySession *self)
 void why_session_choose_finding(WhySession *self, const WhyFinding *finding)
 {
     why_go_to_finding(self, finding);
+    why_session_leave_findings(self);
     self->chosen_finding = finding;
     /* A trend, for one, leads to a frame that is not its worst. */
     const uint32_t first =

@@ -1,1 +1,1 @@
-programs = ['flame', 'render']
+programs = ['flame', 'picture', 'render']

@@ -4,6 +4,7 @@
 
 #include "why-navigation.h"
 #include "why-path-commands.h"
+#include "why-session-findings.h"
 
 /* Takes the capture. */
 static WhySession *open_session(WhyCapture *capture)
@@ -178,14 +179,16 @@ static void test_evidence_without_slice(void)
                      why_test_track(why_session_get_capture(session), "1"));
 }
 
+static const WhyFindings *await_findings(WhySession *session)
+{
+    why_run_until(why_session_get_findings(session));
+    return why_session_get_findings(session);
+}
+
 static void test_findings(void)
 {
     g_autoptr(WhySession) session = open_game();
-    await_explanation(session);
-    g_autoptr(WhyFindings) findings =
-        why_findings_new(why_session_get_capture(session), why_session_get_frames(session),
-                         why_frame_analysis_get_usual(why_session_get_frame_analysis(session)), 0,
-                         WHY_FINDINGS_OF_CAPTURE, NULL, NULL);
+    const WhyFindings *findings = await_findings(session);
     /* The two hitches, and for the bound the first frame of the median length. */
     static const uint32_t frames[] = {1, 3, 0};
     g_assert_cmpuint(findings->list->len, ==, G_N_ELEMENTS(frames));
@@ -193,6 +196,41 @@ static void test_findings(void)
         why_go_to_finding(session, &g_array_index(findings->list, WhyFinding, i));
         g_assert_cmpuint(why_session_get_state(session)->frame, ==, frames[i]);
     }
+}
+
+/* Under a budget of 25, the frame of 19 is no hitch. */
+static void test_findings_follow_budget(void)
+{
+    g_autoptr(WhySession) session = open_game();
+    g_assert_cmpuint(await_findings(session)->hitches->list.len, ==, 2);
+    why_session_set_budget(session, US(25));
+    g_assert_null(why_session_get_findings(session));
+    g_assert_cmpuint(await_findings(session)->hitches->list.len, ==, 1);
+}
+
+static uint32_t step_worst(WhySession *session, int direction)
+{
+    why_go_to_next_worst(session, direction);
+    return why_session_get_state(session)->frame;
+}
+
+static void test_next_worst(void)
+{
+    g_autoptr(WhySession) session = open_game();
+    const WhyFindings *findings = await_findings(session);
+    g_assert_cmpuint(step_worst(session, 1), ==, 1);
+    g_assert_cmpuint(step_worst(session, -1), ==, 1);
+    why_go_to_frame(session, 6);
+    g_assert_cmpuint(step_worst(session, 1), ==, 3);
+    why_assert_text(why_session_dup_frame_rank(session, 3), "2 of 8 by length");
+
+    /* The second finding has only frame 3, which then comes before the longest. */
+    why_session_choose_finding(session, &g_array_index(findings->list, WhyFinding, 1));
+    g_assert_cmpuint(step_worst(session, 1), ==, 1);
+    g_assert_cmpuint(step_worst(session, 1), ==, 5);
+    why_go_to_worst(session);
+    g_assert_null(why_session_get_chosen_finding(session));
+    g_assert_cmpuint(step_worst(session, 1), ==, 3);
 }
 
 int main(int argc, char **argv)
@@ -206,5 +244,7 @@ int main(int argc, char **argv)
     g_test_add_func("/session-explanation/sampled-cause", test_sampled_cause);
     g_test_add_func("/session-explanation/evidence-without-slice", test_evidence_without_slice);
     g_test_add_func("/session-explanation/findings", test_findings);
+    g_test_add_func("/session-explanation/findings-follow-budget", test_findings_follow_budget);
+    g_test_add_func("/session-explanation/next-worst", test_next_worst);
     return g_test_run();
 }

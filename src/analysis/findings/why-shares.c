@@ -25,8 +25,9 @@ static void add_parts(WhyShares *shares, const WhyTree *tree, const WhyParts *pa
 
 WhyShares why_shares_of_parts(const WhyTree *tree, const WhyParts *parts)
 {
-    WhyShares shares = {.duration = why_tree_duration(tree), .is_spread = true};
+    WhyShares shares = {.duration = why_tree_duration(tree)};
     add_parts(&shares, tree, parts, false);
+    shares.is_spread = !why_holds_percent(shares.at[0].time, shares.duration, WHY_MOST);
     return shares;
 }
 

@@ -69,13 +69,13 @@ static GtkWidget *new_picture(WhySession *session, const WhyFinding *finding, in
     return GTK_WIDGET(self);
 }
 
-static const char *get_headline(const WhyFinding *finding)
+static const char *get_headline(const WhyFinding *finding, const WhyFrameSeries *series)
 {
     const WhyShares *shares = &finding->shares;
     if (finding->kind == WHY_FINDING_BLIND)
         return _("What the capture cannot show");
-    if (finding->kind == WHY_FINDING_BOUND)
-        return _("The usual frame");
+    if (finding->kind == WHY_FINDING_BOUND && (finding->lost == 0 || shares->is_spread))
+        return series->len > 2 ? _("The usual frame") : _("The longest frame");
     if (shares->duration == 0)
         return _("Lesser causes");
     return shares->len == 0 || shares->is_spread ? _("No single cause") : shares->at[0].name;
@@ -93,6 +93,13 @@ static char *dup_tag(const WhyCapture *capture, const WhyFinding *finding)
     return g_strjoin(" · ", why_finding_kind_get_title(finding->kind), lost, NULL);
 }
 
+/* A line must not break between a number and its unit. */
+static char *dup_unbroken(const char *sentence)
+{
+    g_autoptr(GRegex) unit = g_regex_new("(?<=\\d) (?=[nµm]?s\\b)", 0, 0, NULL);
+    return g_regex_replace_literal(unit, sentence, -1, 0, "\u00a0", 0, NULL);
+}
+
 static GtkLabel *add_label(GtkWidget *box, const char *text, const char *css_class)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, NULL);
@@ -108,13 +115,15 @@ GtkWidget *why_finding_card_new(WhySession *session, unsigned index)
     g_autofree char *tag = dup_tag(why_session_get_capture(session), finding);
     GtkWidget *head = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10);
     gtk_label_set_xalign(add_label(head, why_text_count(index + 1).text, "finding-number"), 0.5F);
-    gtk_label_set_ellipsize(add_label(head, get_headline(finding), "finding-headline"),
-                            PANGO_ELLIPSIZE_END);
+    gtk_label_set_ellipsize(
+        add_label(head, get_headline(finding, why_session_get_frames(session)), "finding-headline"),
+        PANGO_ELLIPSIZE_END);
     add_label(head, tag, "finding-tag");
 
     GtkWidget *words = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
     gtk_box_append(GTK_BOX(words), head);
-    g_object_set(add_label(words, finding->sentence, "finding-sentence"), "wrap", TRUE, "wrap-mode",
+    g_autofree char *sentence = dup_unbroken(finding->sentence);
+    g_object_set(add_label(words, sentence, "finding-sentence"), "wrap", TRUE, "wrap-mode",
                  PANGO_WRAP_WORD_CHAR, NULL);
 
     GtkWidget *halves = g_object_new(GTK_TYPE_BOX, "spacing", 20, "homogeneous", TRUE, NULL);

@@ -135,14 +135,14 @@ static void update(WhyFindingsPage *self)
     g_autofree char *headline = dup_headline(session);
     g_autofree char *summary = dup_summary(session);
     g_autofree char *inference =
-        series && self->shown->len > 0
-            ? why_series_dup_inference_note(why_session_get_capture(session), series)
-            : NULL;
+        series ? why_series_dup_inference_note(why_session_get_capture(session), series) : NULL;
     gtk_label_set_text(self->headline, headline);
     (self->shown->len > 0 ? gtk_widget_remove_css_class
                           : gtk_widget_add_css_class)(GTK_WIDGET(self->headline), "dim-label");
     gtk_label_set_text(self->summary, summary);
-    gtk_label_set_text(self->note, failure ? failure : inference ? inference : "");
+    g_autofree char *note = g_strjoin(
+        " ", _("Click a card, or press its number, to see it in the timeline."), inference, NULL);
+    gtk_label_set_text(self->note, failure ? failure : self->shown->len > 0 ? note : "");
     gtk_widget_set_visible(self->next_worst, series != NULL);
 }
 

@@ -3,6 +3,8 @@
 #include "why-plan.h"
 #include "why-run.h"
 
+#include "why-ranking.h"
+
 /* A line for each finding: its kind, the time lost, its frames and its sentence. */
 static char *dup_findings(WhyLoop *loop, int budget)
 {
@@ -244,6 +246,59 @@ static void test_pace_without_budget(void)
                                              "paced by a timer or vsync: one starts every 1 ms"));
 }
 
+/* A line for each finding: its length against the usual, and each share against its own. */
+static char *dup_shares(WhyLoop *loop)
+{
+    g_autoptr(WhyCapture) capture = why_loop_load(loop);
+    const WhyFrameSeries *series = capture->frame_series.at;
+    g_autoptr(WhyUsual) usual = why_usual_new(capture, series, NULL, NULL);
+    g_autoptr(WhyFindings) findings =
+        why_findings_new(capture, series, usual, 0, WHY_FINDINGS_OF_CAPTURE, NULL, NULL);
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < findings->list->len; i++) {
+        const WhyShares *shares = &g_array_index(findings->list, WhyFinding, i).shares;
+        g_string_append_printf(text, "%g/%g", why_test_us(shares->duration),
+                               why_test_us(shares->usual_duration));
+        for (const WhyShare *share = shares->at; share < shares->at + shares->len; share++)
+            g_string_append_printf(text, ", %s %g/%g", share->name, why_test_us(share->time),
+                                   why_test_us(share->usual));
+        g_string_append_c(text, '\n');
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void test_shares(void)
+{
+    WhyLoop loop = {0};
+    add_hitchy(&loop);
+    why_assert_text(dup_shares(&loop), "700/100, Update 660/60\n"
+                                       "235/100, Save 135/0\n"
+                                       "100/0, Update 60/0, Draw 40/0\n");
+}
+
+static char *dup_walk(WhyRanking ranking, uint32_t frame, int direction)
+{
+    GString *text = g_string_new(NULL);
+    while ((frame = why_ranking_step(ranking, frame, direction)) != WHY_NONE)
+        g_string_append_printf(text, "%u", frame);
+    return g_string_free(text, FALSE);
+}
+
+/* The frames take 9, 31, 9, 19, 9, 11, 9 and 9. */
+static void test_ranking(void)
+{
+    g_autoptr(WhyCapture) capture = why_plan_load(hitchy_plans, G_N_ELEMENTS(hitchy_plans));
+    WhyRanking ranking = {capture->frame_series.at, NULL};
+    why_assert_text(dup_walk(ranking, WHY_NONE, 1), "13502467");
+    why_assert_text(dup_walk(ranking, 4, -1), "20531");
+    g_assert_cmpuint(why_ranking_count_before(ranking, 2), ==, 4);
+
+    g_autoptr(GArray) chosen = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    ranking.chosen = g_array_append_vals(chosen, (uint32_t[]){4, 5}, 2);
+    why_assert_text(dup_walk(ranking, WHY_NONE, 1), "54130267");
+    why_assert_text(dup_walk(ranking, 3, -1), "145");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -262,5 +317,7 @@ int main(int argc, char **argv)
     g_test_add_func("/findings/mostly-slow", test_mostly_slow);
     g_test_add_func("/findings/hitch-before-step", test_hitch_before_step);
     g_test_add_func("/findings/pace-without-budget", test_pace_without_budget);
+    g_test_add_func("/findings/shares", test_shares);
+    g_test_add_func("/findings/ranking", test_ranking);
     return g_test_run();
 }
