@@ -104,6 +104,24 @@ const WhyFinding *why_session_get_chosen_finding(WhySession *self)
     return is_outdated(self) ? NULL : self->chosen_finding;
 }
 
+static bool is_in(const WhyQuestion *question, WhyRange range)
+{
+    return question->subject.window.start < range.end && question->subject.window.end > range.start;
+}
+
+char *why_session_dup_sentence_in(WhySession *self, WhyRange range)
+{
+    if (self->explanation && is_in(&self->explanation->question, range))
+        return why_explanation_dup_sentence(self->explanation);
+    const WhyFindings *findings = why_session_get_findings(self);
+    for (unsigned i = 0; findings && i < findings->list->len; i++) {
+        const WhyFinding *finding = &g_array_index(findings->list, WhyFinding, i);
+        if (finding->has_example && is_in(&finding->example, range))
+            return g_strdup(finding->sentence);
+    }
+    return NULL;
+}
+
 static WhyRanking get_ranking(WhySession *self)
 {
     const WhyFinding *finding = why_session_get_chosen_finding(self);

@@ -14,6 +14,10 @@ void why_session_choose_finding(WhySession *self, const WhyFinding *finding);
 /* NULL until one is chosen, and again once the user selects a slow frame that is not its own. */
 const WhyFinding *why_session_get_chosen_finding(WhySession *self);
 
+/* The sentence for a picture of a range: the explanation's or, if that is of another time, that of
+ * the first finding whose example is in the range. NULL if there is neither. */
+char *why_session_dup_sentence_in(WhySession *self, WhyRange range);
+
 /* Steps through the frames in the order of why-ranking.h, from the slow frame that was selected
  * last. `direction` is 1 for the next worst, and -1 to go back. The session must have frames. */
 void why_go_to_next_worst(WhySession *self, int direction);

@@ -208,6 +208,19 @@ static void test_findings_follow_budget(void)
     g_assert_cmpuint(await_findings(session)->hitches->list.len, ==, 1);
 }
 
+/* Nothing is selected, so frame 1 is explained. Frame 3 is from 49 to 68. */
+static void test_sentence_of_picture(void)
+{
+    g_autoptr(WhySession) session = open_game();
+    await_explanation(session);
+    await_findings(session);
+    g_autofree char *whole = why_session_dup_sentence_in(session, US_RANGE(0, 100));
+    g_autofree char *part = why_session_dup_sentence_in(session, US_RANGE(45, 70));
+    why_assert_contains(whole, "Frame 1 took 31 µs");
+    why_assert_contains(part, "Frame 3 took 19 µs");
+    g_assert_null(why_session_dup_sentence_in(session, US_RANGE(90, 100)));
+}
+
 static uint32_t step_worst(WhySession *session, int direction)
 {
     why_go_to_next_worst(session, direction);
@@ -246,5 +259,6 @@ int main(int argc, char **argv)
     g_test_add_func("/session-explanation/findings", test_findings);
     g_test_add_func("/session-explanation/findings-follow-budget", test_findings_follow_budget);
     g_test_add_func("/session-explanation/next-worst", test_next_worst);
+    g_test_add_func("/session-explanation/sentence-of-picture", test_sentence_of_picture);
     return g_test_run();
 }

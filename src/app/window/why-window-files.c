@@ -4,6 +4,7 @@
 #include "why-captures-dialog.h"
 #include "why-compat-dialogs.h"
 #include "why-picture.h"
+#include "why-session-findings.h"
 #include "why-table-view.h"
 #include "why-table-writer.h"
 
@@ -152,11 +153,12 @@ static void on_picture_file_chosen(GtkWindow *window, GFile *file)
         why_workspace_refuse_export(self->workspace, file, _("The name must end in .png or .svg."));
         return;
     }
-    const WhyExplanation *explanation = why_session_get_explanation(self->view->session);
+    const WhyScene scene = why_timeline_get_scene(self->view->timeline);
     g_autofree char *title = why_file_list_dup_title(why_workspace_get_files(self->workspace));
-    g_autofree char *sentence = explanation ? why_explanation_dup_sentence(explanation) : NULL;
+    g_autofree char *sentence =
+        why_session_dup_sentence_in(self->view->session, why_viewport_range(&scene.viewport));
     GBytes *picture = why_picture_make(&(WhyPicture){format, title, sentence, .keeps_size = false},
-                                       why_timeline_get_scene(self->view->timeline), &error);
+                                       scene, &error);
     if (picture)
         why_workspace_export(self->workspace, file, why_content_of_bytes, picture,
                              (GDestroyNotify)g_bytes_unref);
