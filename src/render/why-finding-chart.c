@@ -11,6 +11,8 @@
 #define BAR_PITCH 23
 #define LINE_HEIGHT 17
 #define TITLE_WIDTH 78
+/* A longer number leaves no room for the word before it. */
+#define LAST_TITLED_FRAME 9999
 #define FIGURE_WIDTH 66
 #define SWATCH 9
 #define INSIDE_HEIGHT 5
@@ -80,39 +82,28 @@ static int scale_length(WhyTime time, WhyTime whole, int length)
     return (int)(CLAMP((double)time / (double)MAX(whole, 1), 0, 1) * length + 0.5);
 }
 
-static WhyTime find_longest(const WhyFrameSeries *series, const GArray *frames)
+static WhyTime find_longest(const WhySkyline *skyline)
 {
     WhyTime longest = 0;
-    for (unsigned i = 0; i < frames->len; i++)
-        longest =
-            MAX(longest, why_frame_duration(&series->frames[g_array_index(frames, uint32_t, i)]));
+    for (uint32_t i = 0; i < skyline->len; i++)
+        longest = MAX(longest, skyline->longest[i]);
     return longest;
 }
 
-/* Draws the frames with these numbers, or all for NULL. Those that share a pixel make one bar. */
-static void draw_frame_bars(const Plot *plot, const GArray *numbers, WhyTime tallest,
-                            int least_width, WhyColor color)
+static void draw_skyline(const Plot *plot, const WhySkyline *skyline, WhyTime tallest,
+                         int least_width, WhyColor color)
 {
-    const WhyFrameSeries *series = plot->chart->series;
     const WhyBox box = plot->box;
     const int scale = plot->chart->scale;
-    const double pitch = MIN((double)(box.right - box.left) / series->len, WIDEST_FRAME * scale);
+    const double pitch = MIN((double)(box.right - box.left) / skyline->len, WIDEST_FRAME * scale);
     const int width = MAX(pitch >= 3 * scale ? (int)pitch - scale : (int)(pitch + 1), least_width);
-    const uint32_t count = numbers ? numbers->len : series->len;
-    for (uint32_t i = 0; i < count;) {
-        int left = -1;
-        WhyTime longest = 0;
-        for (; i < count; i++) {
-            const uint32_t frame = numbers ? g_array_index(numbers, uint32_t, i) : i;
-            const int x = box.left + (int)(frame * pitch);
-            if (left >= 0 && x != left)
-                break;
-            left = x;
-            longest = MAX(longest, why_frame_duration(&series->frames[frame]));
-        }
-        const int height = MAX(scale_length(longest, tallest, box.bottom - box.top), scale);
-        why_draw_box(plot->list, (WhyBox){left, box.bottom - height, left + width, box.bottom},
-                     color);
+    for (uint32_t i = 0; i < skyline->len; i++) {
+        const int left = box.left + (int)(i * pitch);
+        const int height =
+            MAX(scale_length(skyline->longest[i], tallest, box.bottom - box.top), scale);
+        if (skyline->longest[i] > 0)
+            why_draw_box(plot->list, (WhyBox){left, box.bottom - height, left + width, box.bottom},
+                         color);
     }
 }
 
@@ -126,12 +117,12 @@ static void draw_frames(Plot plot)
     plot.box.bottom = caption.top;
     /* Other findings' frames may be far longer, and must not flatten these. */
     const WhyTime worst = why_frame_duration(&series->frames[series->worst]);
-    const WhyTime longest = own->len > 0 ? find_longest(series, own) : series->p95;
+    const WhyTime longest = own->len > 0 ? find_longest(&chart->finding->skyline) : series->p95;
     const WhyTime tallest = worst / 2 > longest ? 2 * longest : worst;
-    draw_frame_bars(&plot, NULL, tallest, 1, get_grey(chart->palette));
-    draw_frame_bars(&plot, own, tallest,
-                    chart->finding->kind == WHY_FINDING_HITCH ? LEAST_MARK_WIDTH * chart->scale : 1,
-                    get_color(chart));
+    draw_skyline(&plot, &chart->findings->skyline, tallest, 1, get_grey(chart->palette));
+    draw_skyline(&plot, &chart->finding->skyline, tallest,
+                 chart->finding->kind == WHY_FINDING_HITCH ? LEAST_MARK_WIDTH * chart->scale : 1,
+                 get_color(chart));
     if (own->len == 0) {
         const int y =
             plot.box.bottom - scale_length(series->median, tallest, plot.box.bottom - plot.box.top);
@@ -242,8 +233,8 @@ static char *dup_subject_title(const WhyFinding *finding, const WhyFrameSeries *
         return g_strdup(_("In all"));
     if (finding->kind == WHY_FINDING_BOUND && series->len > 2)
         return g_strdup(_("Usual"));
-    return g_strdup_printf(_("Frame %u"),
-                           finding->has_example ? finding->example.number : series->worst);
+    const uint32_t frame = finding->has_example ? finding->example.number : series->worst;
+    return g_strdup_printf(frame <= LAST_TITLED_FRAME ? _("Frame %u") : "#%u", frame);
 }
 
 static void draw_shares(Plot plot)

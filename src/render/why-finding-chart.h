@@ -12,6 +12,7 @@
 #include "why-findings.h"
 
 typedef struct {
+    const WhyFindings *findings;
     const WhyFinding *finding;
     /* The finding's series, or NULL. */
     const WhyFrameSeries *series;

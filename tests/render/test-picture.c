@@ -48,10 +48,13 @@ static void test_evidence_is_to_scale(void)
     g_autoptr(WhyFindings) findings =
         why_findings_new(capture, series, usual, 0, WHY_FINDINGS_OF_CAPTURE, NULL, NULL);
     const WhyFinding *first = &g_array_index(findings->list, WhyFinding, 0);
+    g_assert_cmpuint(first->skyline.len, ==, 8);
+    g_assert_true(first->skyline.longest[1] == US(31) && first->skyline.longest[3] == 0);
+    g_assert_cmpint(findings->skyline.longest[3], ==, US(19));
     g_autoptr(WhyDrawList) list = why_draw_list_new();
-    why_finding_chart_layout(
-        &(WhyFindingChart){first, series, 0, &palette, 600, why_finding_chart_measure(first), 2},
-        list);
+    why_finding_chart_layout(&(WhyFindingChart){findings, first, series, 0, &palette, 600,
+                                                why_finding_chart_measure(first), 2},
+                             list);
     const double pixels_per_us = measure_bar(list, "Frame 1", 0) / 31.0;
     g_assert_cmpfloat(pixels_per_us, >, 10);
     g_assert_cmpfloat_with_epsilon(measure_bar(list, "Frame 1", palette.slower), 22 * pixels_per_us,

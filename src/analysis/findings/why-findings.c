@@ -364,6 +364,26 @@ static void add_pause(Survey *survey)
         why_question_of_range(frame->subject, (WhyRange){frame->end, frame->end + longest}));
 }
 
+/* Of the frames with these numbers, or of all for NULL. */
+static void fill_skyline(WhySkyline *skyline, const WhyFrameSeries *series, const GArray *numbers)
+{
+    skyline->len = MIN(series->len, WHY_SKYLINE_COLUMNS);
+    for (uint32_t i = 0; i < (numbers ? numbers->len : series->len); i++) {
+        const uint32_t frame = numbers ? g_array_index(numbers, uint32_t, i) : i;
+        WhyTime *longest = &skyline->longest[(uint64_t)frame * skyline->len / series->len];
+        *longest = MAX(*longest, why_frame_duration(&series->frames[frame]));
+    }
+}
+
+static void fill_skylines(WhyFindings *findings, const WhyFrameSeries *series)
+{
+    fill_skyline(&findings->skyline, series, NULL);
+    for (unsigned i = 0; i < findings->list->len; i++) {
+        WhyFinding *finding = &g_array_index(findings->list, WhyFinding, i);
+        fill_skyline(&finding->skyline, series, finding->frames);
+    }
+}
+
 static int compare_findings(const void *first, const void *second)
 {
     const WhyFinding *a = first;
@@ -392,6 +412,7 @@ WhyFindings *why_findings_new(const WhyCapture *capture, const WhyFrameSeries *s
         add_pause(&survey);
         if (!add_bound(&survey, budget))
             return NULL;
+        fill_skylines(findings, series);
     }
     add_blind(&survey);
     g_array_sort(findings->list, compare_findings);

@@ -28,6 +28,15 @@ typedef struct {
     WhyTime extra;
 } WhyCauseSummary;
 
+#define WHY_SKYLINE_COLUMNS 512
+
+/* Frames in few enough columns to paint. Each column stands for as many frames of the series, and
+ * has the longest duration among those of them that count, or 0. */
+typedef struct {
+    WhyTime longest[WHY_SKYLINE_COLUMNS];
+    uint32_t len;
+} WhySkyline;
+
 typedef struct {
     WhyFindingKind kind;
     /* Translated and safe to print. */
@@ -35,6 +44,7 @@ typedef struct {
     WhyTime lost;
     /* The frames that it is about, in time order; there may be none. */
     GArray *frames;
+    WhySkyline skyline;
     /* What to explain in order to see it best, if `has_example`. */
     WhyQuestion example;
     bool has_example;
@@ -48,6 +58,8 @@ typedef struct {
     GArray *list;
     /* NULL without frames. */
     WhyHitches *hitches;
+    /* Of all frames. */
+    WhySkyline skyline;
 } WhyFindings;
 
 typedef enum {

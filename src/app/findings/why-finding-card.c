@@ -64,8 +64,8 @@ static GtkWidget *new_picture(WhySession *session, const WhyFinding *finding, in
     self->findings = why_findings_ref(why_session_get_findings(session));
     self->frames = why_session_ref_frames(session);
     self->chart =
-        (WhyFindingChart){finding, why_session_get_frames(session), why_session_get_budget(session),
-                          .palette = &self->canvas.palette};
+        (WhyFindingChart){self->findings, finding, why_session_get_frames(session),
+                          why_session_get_budget(session), .palette = &self->canvas.palette};
     return GTK_WIDGET(self);
 }
 
