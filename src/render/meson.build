@@ -1,4 +1,5 @@
 sources = files(
+  'why-arrow-legend.c',
   'why-caption.c', 'why-finding-chart.c',
   'why-flame.c', 'why-frame-chart.c', 'why-hit.c', 'why-layout-arrows.c', 'why-layout-bands.c',
   'why-layout-counter.c', 'why-layout-path.c', 'why-layout-row.c', 'why-layout.c', 'why-picture.c',

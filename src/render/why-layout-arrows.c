@@ -1,6 +1,8 @@
 /* The selection's arrows, and every flow, submit and fence in view if the user asks for all. */
 #include "why-layout-private.h"
 
+#include "why-arrow-legend.h"
+
 #include <glib/gi18n-lib.h>
 
 #define MAX_EDGES_TRIED 20000
@@ -16,30 +18,10 @@ static bool draw_arrow(const WhyLayout *layout, const WhyArrow *arrow, bool hove
     if (why_scene_place_arrow(layout->scene, arrow, &ends) < ends_needed)
         return false;
 
-    /* Kinds that can be in sight together differ in their line or head, and not only in colour. */
-    const struct {
-        WhyColor color;
-        WhyLineStyle line;
-        bool open_head;
-    } styles[WHY_ARROW_KINDS] = {
-        [WHY_ARROW_PREREQUISITE] = {palette->arrow, WHY_LINE_SOLID, false},
-        [WHY_ARROW_SUBSEQUENT] = {palette->onward_arrow, WHY_LINE_SOLID, true},
-        [WHY_ARROW_PARENT] = {palette->nested_arrow, WHY_LINE_DASHED, true},
-        [WHY_ARROW_NESTED] = {palette->nested_arrow, WHY_LINE_DASHED, false},
-        [WHY_ARROW_STAGE] = {palette->faint_text, WHY_LINE_DOTTED, false},
-        [WHY_ARROW_LAUNCH] = {palette->onward_arrow, WHY_LINE_SOLID, true},
-        [WHY_ARROW_AWAITED] = {palette->arrow, WHY_LINE_DASH_DOT, false},
-        [WHY_ARROW_FLOW] = {palette->arrow, WHY_LINE_SOLID, false},
-        [WHY_ARROW_SUBMIT] = {palette->onward_arrow, WHY_LINE_DASHED, true},
-        [WHY_ARROW_WAKEUP] = {palette->arrow, WHY_LINE_SOLID, true},
-        [WHY_ARROW_FENCE] = {palette->arrow, WHY_LINE_DASH_DOT, false},
-    };
-    WhyShape shape = {
-        .kind = WHY_SHAPE_ARROW,
-        .color = styles[arrow->kind].color,
-        .box = {ends.left * scale, ends.top * scale, ends.right * scale, ends.bottom * scale},
-        .arrow = {styles[arrow->kind].line, styles[arrow->kind].open_head,
-                  arrow->faint && !hovered}};
+    WhyShape shape = why_arrow_look(palette, arrow->kind);
+    shape.box =
+        (WhyBox){ends.left * scale, ends.top * scale, ends.right * scale, ends.bottom * scale};
+    shape.arrow.faint = arrow->faint && !hovered;
     if (hovered)
         shape.color = why_color_mix(shape.color, palette->text, 140);
     else if (arrow->faint)
@@ -48,9 +30,9 @@ static bool draw_arrow(const WhyLayout *layout, const WhyArrow *arrow, bool hove
     return true;
 }
 
-/* Draws the edges that start in the visible range, and then those that only end in that range.
- * Returns false if it gave up because there are too many. */
-static bool draw_all_edges(const WhyLayout *layout)
+/* Draws the edges that start in the visible range, and then those that only end in that range, and
+ * sets a bit in `kinds` for each. Returns false if it gave up because there are too many. */
+static bool draw_all_edges(const WhyLayout *layout, unsigned *kinds)
 {
     const WhyEdges *edges = &layout->capture->edges;
     const WhyRange view = layout->visible;
@@ -70,8 +52,10 @@ static bool draw_all_edges(const WhyLayout *layout)
             const WhyArrow arrow = why_arrow_of_edge(edge, side, true);
             if (why_arrow_is_chosen(layout->scene->arrow_choice, arrow.kind) &&
                 (side == WHY_FROM || !why_range_overlaps(view, departure, departure)) &&
-                draw_arrow(layout, &arrow, false, 1))
+                draw_arrow(layout, &arrow, false, 1)) {
                 drawn++;
+                *kinds |= 1U << arrow.kind;
+            }
         }
     }
     return true;
@@ -86,6 +70,20 @@ static void draw_notice(const WhyLayout *layout, const char *text)
     why_draw_text(layout->list, box, text, layout->palette->text, WHY_TEXT_CENTERED);
 }
 
+static void draw_legend(const WhyLayout *layout, unsigned kinds)
+{
+    WhyLegendEntry entries[WHY_ARROW_KINDS];
+    size_t count = 0;
+    for (WhyArrowKind kind = 0; kind < WHY_ARROW_KINDS; kind++)
+        if (kinds & 1U << kind)
+            entries[count++] = (WhyLegendEntry){why_arrow_look(layout->palette, kind),
+                                                why_arrow_kind_get_title(kind)};
+    if (count > 0)
+        why_draw_legend(layout->list, layout->palette, layout->scale,
+                        why_layout_across(layout, 0, layout->scene->height * layout->scale),
+                        entries, count);
+}
+
 void why_layout_arrows(const WhyLayout *layout)
 {
     const WhyScene *scene = layout->scene;
@@ -93,11 +91,15 @@ void why_layout_arrows(const WhyLayout *layout)
     why_draw_clip(layout->list, why_layout_across(layout, top * layout->scale,
                                                   (scene->height - top) * layout->scale));
     why_layout_path(layout);
-    if (scene->arrow_choice.all_edges && !draw_all_edges(layout))
+    unsigned kinds = 0;
+    const bool has_all = !scene->arrow_choice.all_edges || draw_all_edges(layout, &kinds);
+    for (uint32_t i = 0; scene->arrows && i < scene->arrows->len; i++)
+        if (draw_arrow(layout, &scene->arrows->at[i], i == scene->hover.arrow, 0))
+            kinds |= 1U << scene->arrows->at[i].kind;
+
+    draw_legend(layout, kinds);
+    if (!has_all)
         draw_notice(layout, _("Zoom in to see every flow"));
     else if (scene->arrows && scene->arrows->partial)
         draw_notice(layout, _("Too many arrows to show them all"));
-
-    for (uint32_t i = 0; scene->arrows && i < scene->arrows->len; i++)
-        draw_arrow(layout, &scene->arrows->at[i], i == scene->hover.arrow, 0);
 }

@@ -184,7 +184,7 @@ static void test_tasks(void)
     /* Halfway along, the arrow from Animate crosses the thread between them. */
     why_driver_do("key ctrl+0 bar");
     why_driver_expect("Relatives to Any Depth");
-    why_driver_do("key o");
+    why_driver_do("key o Escape");
     why_driver_expect_gone("Relatives to Any Depth");
     click_thread(0.595, 2);
     why_driver_expect(ANIMATE);

@@ -43,6 +43,10 @@ typedef struct {
     WhyLineStyle line;
     bool open_head;
     bool faint;
+    bool bold;
+    /* A wire has no dot at its tail, and neither arches nor bends beyond its ends. */
+    bool is_wire;
+    bool headless;
 } WhyArrowStyle;
 
 typedef enum {

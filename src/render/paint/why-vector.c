@@ -15,14 +15,17 @@ typedef struct {
 } Curve;
 
 /* The curve leaves and arrives horizontally, pointing from the tail's side to the head's. */
-static Curve curve_of_arrow(WhyBox ends, bool faint, int scale)
+static Curve curve_of_arrow(WhyBox ends, WhyArrowStyle style, int scale)
 {
     const double direction = ends.right >= ends.left ? 1 : -1;
-    const double head = (faint ? 6.0 : 8.0) * scale * direction;
+    const double length = style.headless ? 0 : style.faint ? 6 : style.bold ? 10 : 8;
+    const double head = length * scale * direction;
     const double bend =
-        CLAMP(abs(ends.right - ends.left) / 2.0, 24.0 * scale, 160.0 * scale) * direction;
+        style.is_wire
+            ? (ends.right - ends.left - head) / 2
+            : CLAMP(abs(ends.right - ends.left) / 2.0, 24.0 * scale, 160.0 * scale) * direction;
     /* Within one row a straight line would hide the labels, so the curve arches. */
-    const double arch = ends.top == ends.bottom ? -16.0 * scale : 0;
+    const double arch = ends.top == ends.bottom && !style.is_wire ? -16.0 * scale : 0;
     return (Curve){{ends.left, ends.left + bend, ends.right - head - bend, ends.right - head},
                    {ends.top, ends.top + arch, ends.bottom + arch, ends.bottom},
                    head};
@@ -37,7 +40,7 @@ static double interpolate(const double points[4], double t)
 
 double why_arrow_distance(WhyBox ends, bool faint, double x, double y)
 {
-    const Curve curve = curve_of_arrow(ends, faint, 1);
+    const Curve curve = curve_of_arrow(ends, (WhyArrowStyle){.faint = faint}, 1);
     double nearest = INFINITY;
     double from_x = curve.x[0] - x;
     double from_y = curve.y[0] - y;
@@ -78,20 +81,25 @@ static void paint_arrow(const WhyShape *shape, int scale, cairo_t *cr)
                                          [WHY_LINE_DOTTED] = {3, 3, 3, 3},
                                          [WHY_LINE_DASH_DOT] = {10, 3, 2, 3}};
     const WhyArrowStyle style = shape->arrow;
-    const Curve curve = curve_of_arrow(shape->box, style.faint, scale);
+    const Curve curve = curve_of_arrow(shape->box, style, scale);
     double dashes[4];
     for (int i = 0; i < 4; i++)
         dashes[i] = patterns[style.line][i] * scale;
 
-    cairo_set_line_width(cr, (style.faint ? 1.0 : 1.75) * scale);
+    cairo_set_line_width(cr, (style.faint ? 1.0 : style.bold ? 3.5 : 1.75) * scale);
     cairo_set_dash(cr, dashes, style.line == WHY_LINE_SOLID ? 0 : 4, 0);
     cairo_move_to(cr, curve.x[0], curve.y[0]);
     cairo_curve_to(cr, curve.x[1], curve.y[1], curve.x[2], curve.y[2], curve.x[3], curve.y[3]);
     cairo_stroke(cr);
     cairo_set_dash(cr, NULL, 0, 0);
 
-    cairo_arc(cr, curve.x[0], curve.y[0], fabs(curve.head) / 3, 0, 2 * G_PI);
-    cairo_fill(cr);
+    if (!style.is_wire) {
+        cairo_arc(cr, curve.x[0], curve.y[0], fabs(curve.head) / 3, 0, 2 * G_PI);
+        cairo_fill(cr);
+    }
+    if (style.headless)
+        return;
+    cairo_set_line_width(cr, (style.faint ? 1.0 : 1.75) * scale);
     cairo_move_to(cr, shape->box.right, shape->box.bottom);
     cairo_rel_line_to(cr, -curve.head, -curve.head / 2);
     cairo_rel_line_to(cr, 0, curve.head);
