@@ -55,6 +55,7 @@ folders = {
   'analysis/query': ['model'],
   'analysis/path': ['analysis/query'],
   'analysis/calls': ['analysis/path'],
+  'analysis/task-graph': ['analysis/path'],
   'analysis/tree': ['analysis/path'],
   'analysis/explain': ['analysis/tree'],
   'analysis/findings': ['analysis/explain'],
@@ -67,9 +68,10 @@ folders = {
   'render': [
     'render/paint', 'view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'base/files',
   ],
+  'render/task-graph': ['render', 'analysis/task-graph'],
   'tables': ['view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'analysis/compare'],
   'session/views': ['view', 'base/files', 'json-glib'],
-  'session': ['session/views', 'analysis/findings', 'analysis/simulate'],
+  'session': ['session/views', 'analysis/task-graph', 'analysis/findings', 'analysis/simulate'],
   'session/workspace': ['session', 'import/load', 'export'],
   'app/widgets': ['base/files', 'tables', 'render/paint', 'gtk'],
   'app/timeline': ['app/widgets', 'session', 'render'],
@@ -77,7 +79,11 @@ folders = {
   'app/inspector': ['app/widgets', 'session'],
   'app/panels': ['app/inspector', 'session', 'render', 'tables'],
   'app/what-if': ['app/panels'],
-  'app/window': ['app/findings', 'app/timeline', 'app/panels', 'app/what-if', 'session/workspace'],
+  'app/task-graph': ['app/widgets', 'session', 'render/task-graph'],
+  'app/window': [
+    'app/findings', 'app/timeline', 'app/panels', 'app/what-if', 'app/task-graph',
+    'session/workspace',
+  ],
 }
 
 deps = {

@@ -2,6 +2,7 @@
 #include "why-session-view.h"
 
 #include "why-findings-page.h"
+#include "why-task-graph-view.h"
 
 void why_session_view_focus_page(WhySessionView *self)
 {
@@ -73,6 +74,9 @@ void why_session_view_set_up_pages(WhySessionView *self)
     WhyFindingsPage *findings = g_object_new(WHY_TYPE_FINDINGS_PAGE, NULL);
     why_findings_page_set_session(findings, self->session);
     adw_bin_set_child(ADW_BIN(self->findings_page), GTK_WIDGET(findings));
+    WhyTaskGraphView *graph = g_object_new(WHY_TYPE_TASK_GRAPH_VIEW, NULL);
+    why_task_graph_view_set_session(graph, self->session);
+    adw_bin_set_child(ADW_BIN(self->graph_page), GTK_WIDGET(graph));
     follow(self, self->session, "page-changed", G_CALLBACK(show_page));
     follow(self, self->session, "frames-changed", G_CALLBACK(show_page_buttons));
     follow(self, self->panels, "switch-page", G_CALLBACK(on_panel_switched));

@@ -1,0 +1,89 @@
+/* Words the nodes of why-task-graph.h. */
+#include "why-task-graph-private.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_NAMED_LINKS 3
+
+static char *dup_key(const WhyFrameTasks *tasks, uint32_t member)
+{
+    return why_text_dup_printable(
+        why_capture_text(tasks->capture, why_member_get_key(tasks, member)), WHY_TEXT_NAME_CHARS);
+}
+
+char *why_task_graph_dup_name(const WhyTaskGraph *graph, uint32_t number)
+{
+    const WhyTaskNode *node = &graph->nodes.at[number];
+    if (node->count == 1)
+        return why_text_dup_printable(
+            why_task_name(graph->tasks->capture, why_task_graph_get_lead(graph, number)),
+            WHY_TEXT_NAME_CHARS);
+    g_autofree char *lead = dup_key(graph->tasks, node->lead);
+    if (node->second == WHY_NONE)
+        return g_steal_pointer(&lead);
+    g_autofree char *second = dup_key(graph->tasks, node->second);
+    /* Translators: the names of tasks that are shown as one. */
+    return node->has_third_name ? g_strdup_printf(_("%s and others"), lead)
+                                : g_strdup_printf(_("%s and %s"), lead, second);
+}
+
+/* The nodes at the other end of a node's links for held workers. NULL if there are none. */
+static char *dup_held_names(const WhyTaskGraph *graph, uint32_t node, WhyEdgeSide far)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    uint32_t count = 0;
+    for (size_t i = 0; i < graph->links.len && count <= MAX_NAMED_LINKS; i++) {
+        const uint32_t ends[] = {graph->links.at[i].from, graph->links.at[i].to};
+        if (graph->links.at[i].kind != WHY_TASK_LINK_HELD || ends[!far] != node)
+            continue;
+        g_autofree char *name = why_task_graph_dup_name(graph, ends[far]);
+        g_string_append_printf(names, "%s%s", count > 0 ? ", " : "",
+                               count < MAX_NAMED_LINKS ? name : "…");
+        count++;
+    }
+    return count > 0 ? g_strdup(names->str) : NULL;
+}
+
+static GString *new_line(GString *text)
+{
+    return g_string_append_c(text, '\n');
+}
+
+char *why_task_graph_dup_description(const WhyTaskGraph *graph, uint32_t number)
+{
+    const WhyTaskNode *node = &graph->nodes.at[number];
+    const bool is_one = node->count == 1;
+    g_autofree char *name = why_task_graph_dup_name(graph, number);
+    g_autofree char *holders = dup_held_names(graph, number, WHY_FROM);
+    g_autofree char *held = dup_held_names(graph, number, WHY_TO);
+    GString *text = g_string_new(name);
+    if (!is_one)
+        g_string_append_printf(text, " × %s", why_text_count(node->count).text);
+
+    if (node->running.end == 0)
+        g_string_append(new_line(text), _("Never ran"));
+    else
+        g_string_append_printf(new_line(text), is_one ? _("Ran for %s") : _("Ran for %s in all"),
+                               why_time_brief(node->ran).text);
+    if (node->queued.end > node->queued.start)
+        g_string_append_printf(new_line(text),
+                               is_one ? _("Queued for %s") : _("Queued for up to %s"),
+                               why_time_brief(node->queued.end - node->queued.start).text);
+    if (holders)
+        g_string_append_printf(new_line(text), _("Workers were held by %s"), holders);
+    if (node->critical)
+        g_string_append_printf(new_line(text), _("On the critical path for %s"),
+                               why_time_brief(node->on_path).text);
+    else if (node->slack != WHY_TIME_NONE)
+        g_string_append_printf(new_line(text), is_one ? _("Slack: %s") : _("Least slack: %s"),
+                               why_time_brief(node->slack).text);
+    if (node->standing != WHY_STANDING_OWN)
+        g_string_append(new_line(text), node->standing == WHY_STANDING_EARLIER
+                                            ? _("Launched earlier")
+                                            : _("Background work, which nothing waits for"));
+    if (held)
+        g_string_append_printf(new_line(text), _("Kept in the queue: %s"), held);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,1 @@
+sources = files('why-task-chart-camera.c', 'why-task-chart.c')
