@@ -84,9 +84,10 @@ static void add_path(GString *markup, const WhyScene *scene, WhyRange view)
                          intervals[i].track != intervals[i - 1].track;
     }
     Group group = {markup, _("Critical path")};
-    for (WhyPathState state = 0; state < WHY_PATH_STATES; state++)
+    for (int state = 0; state < WHY_PATH_STATES; state++)
         if (is_shown[state])
-            add_entry(&group, "■", scene->palette->states[state], why_path_state_get_title(state));
+            add_entry(&group, "■", scene->palette->states[state],
+                      why_path_state_get_title((WhyPathState)state));
     if (changes_track)
         add_entry(&group, "↓", scene->palette->arrow, _("Goes on in another track"));
 }
@@ -128,7 +129,7 @@ static void add_tracks(GString *markup, const WhyScene *scene, const WhyDrawList
     append_heading(markup, _("Tracks"));
     g_string_append(markup, "    ");
     append_text(markup, colorings[palette->coloring]);
-    for (WhyTint tint = 0; tint < WHY_TINTS; tint++)
+    for (int tint = 0; tint < WHY_TINTS; tint++)
         if (tints[tint] && tracks_have_color(scene, list, palette->tints[tint]))
             add_entry(&group, "■", palette->tints[tint], tints[tint]);
     if (has_marker(list, palette->gpu))

@@ -173,7 +173,8 @@ void why_go_to_next_worst(WhySession *self, int direction)
 char *why_session_dup_frame_rank(WhySession *self, uint32_t frame)
 {
     WhyRanking ranking = get_ranking(self);
-    const bool is_chosen = why_ranking_is_chosen(ranking, frame) && ranking.chosen->len > 1;
+    const bool is_chosen =
+        ranking.chosen && ranking.chosen->len > 1 && why_ranking_is_chosen(ranking, frame);
     ranking.chosen = is_chosen ? ranking.chosen : NULL;
     /* Translators: a frame's place, from the longest down, among a number of frames. */
     return g_strdup_printf(

@@ -55,6 +55,8 @@ struct _WhySession {
     bool awaits_cause;
 
     /* why-session-findings.c */
+    /* The frame from which the next worst is counted, or WHY_NONE. */
+    uint32_t ranked_frame;
     /* The series and budget that the findings are for. */
     WhySharedFrames *findings_frames;
     WhyTime findings_budget;
@@ -62,8 +64,6 @@ struct _WhySession {
     WhyFindings *findings;
     char *findings_failure;
     const WhyFinding *chosen_finding;
-    /* The frame from which the next worst is counted, or WHY_NONE. */
-    uint32_t ranked_frame;
 
     /* why-session-path.c */
     WhyPath *path;
