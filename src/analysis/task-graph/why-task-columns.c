@@ -12,7 +12,7 @@
 #define PATH_PULL 16
 /* Finding implied links takes a bit for each pair of nodes. */
 #define MAX_THINNED_NODES 2048
-/* Nodes without links stand below the others, in at least this many columns. */
+/* Nodes without links stand in at least this many columns. */
 #define LOOSE_COLUMNS 4
 
 /* A node or a lane. The first slots are the nodes. */
@@ -273,17 +273,48 @@ static bool sweep_columns(Placing *placing)
     return ok;
 }
 
+/* Stands the nodes without links in rows under the others, or over them if the path is not there.
+ */
+static void place_loose(Placing *placing)
+{
+    WhyTaskGraph *graph = placing->graph;
+    Slot *slots = placing->slots.at;
+    double top = 0;
+    double bottom = 0;
+    bool is_empty = true;
+    bool links_path = false;
+    for (size_t i = 0; i < placing->slots.len; i++) {
+        if (!slots[i].is_linked)
+            continue;
+        top = fmin(is_empty ? INFINITY : top, slots[i].y - slots[i].height / 2);
+        bottom = fmax(is_empty ? -INFINITY : bottom, slots[i].y + slots[i].height / 2);
+        is_empty = false;
+        links_path |= i < graph->nodes.len && graph->nodes.at[i].critical;
+    }
+    const uint32_t width = MAX(graph->columns, LOOSE_COLUMNS);
+    for (uint32_t i = 0, loose = 0; i < graph->nodes.len; i++) {
+        if (slots[i].is_linked)
+            continue;
+        const uint32_t row = loose / width;
+        const double offset = (row + 0.5) * WHY_TASK_ROW_HEIGHT;
+        slots[i].y = links_path || is_empty ? bottom + offset : top - offset;
+        slots[i].column = loose++ % width;
+        graph->columns = MAX(graph->columns, slots[i].column + 1);
+    }
+}
+
 static void write_places(Placing *placing)
 {
     WhyTaskGraph *graph = placing->graph;
     const Slot *slots = placing->slots.at;
     double top = INFINITY;
-    double bottom = -INFINITY;
-    for (size_t i = 0; i < placing->slots.len; i++) {
-        if (slots[i].is_linked) {
-            top = fmin(top, slots[i].y - slots[i].height / 2);
-            bottom = fmax(bottom, slots[i].y + slots[i].height / 2);
-        }
+    for (size_t i = 0; i < placing->slots.len; i++)
+        top = fmin(top, slots[i].y - slots[i].height / 2);
+    for (size_t i = 0; i < placing->slots.len; i++)
+        graph->height = fmax(graph->height, slots[i].y + slots[i].height / 2 - top);
+    for (size_t i = 0; i < graph->nodes.len; i++) {
+        graph->nodes.at[i].column = slots[i].column;
+        graph->nodes.at[i].y = slots[i].y - top;
     }
     for (size_t i = 0; i < graph->wires.len; i++) {
         const Slot *ends[] = {&slots[placing->ends.at[i].from], &slots[placing->ends.at[i].to]};
@@ -291,21 +322,6 @@ static void write_places(Placing *placing)
             graph->wires.at[i].column[side] = ends[side]->column;
             graph->wires.at[i].y[side] = ends[side]->y - top;
         }
-    }
-
-    const double linked_height = graph->height = fmax(bottom - top, 0);
-    const uint32_t width = MAX(graph->columns, LOOSE_COLUMNS);
-    uint32_t loose = 0;
-    for (size_t i = 0; i < graph->nodes.len; i++) {
-        WhyTaskNode *node = &graph->nodes.at[i];
-        node->y = slots[i].y - top;
-        if (slots[i].is_linked)
-            continue;
-        const uint32_t row = loose / width;
-        node->column = loose++ % width;
-        node->y = linked_height + (row + 0.5) * WHY_TASK_ROW_HEIGHT;
-        graph->columns = MAX(graph->columns, node->column + 1);
-        graph->height = node->y + 0.5 * WHY_TASK_ROW_HEIGHT;
     }
 }
 
@@ -322,6 +338,7 @@ bool why_task_graph_place(WhyTaskGraph *graph, WhyMemory *scratch)
         !thin_out(graph, scratch, ~(1U << WHY_TASK_LINK_HELD), launches) || !add_slots(&placing) ||
         !sweep_columns(&placing))
         return false;
+    place_loose(&placing);
     write_places(&placing);
     return true;
 }

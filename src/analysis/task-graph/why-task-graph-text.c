@@ -20,13 +20,20 @@ char *why_task_graph_dup_name(const WhyTaskGraph *graph, uint32_t number)
         return why_text_dup_printable(
             why_task_name(graph->tasks->capture, why_task_graph_get_lead(graph, number)),
             WHY_TEXT_NAME_CHARS);
+    if (node->has_third_name)
+        return g_strdup(_("Various"));
+    return node->second == WHY_NONE ? dup_key(graph->tasks, node->lead)
+                                    : why_task_graph_dup_examples(graph, number);
+}
+
+char *why_task_graph_dup_examples(const WhyTaskGraph *graph, uint32_t number)
+{
+    const WhyTaskNode *node = &graph->nodes.at[number];
     g_autofree char *lead = dup_key(graph->tasks, node->lead);
-    if (node->second == WHY_NONE)
-        return g_steal_pointer(&lead);
     g_autofree char *second = dup_key(graph->tasks, node->second);
     /* Translators: the names of tasks that are shown as one. */
-    return node->has_third_name ? g_strdup_printf(_("%s and others"), lead)
-                                : g_strdup_printf(_("%s and %s"), lead, second);
+    return g_strdup_printf(node->has_third_name ? _("%s, %s and others") : _("%s and %s"), lead,
+                           second);
 }
 
 /* The nodes at the other end of a node's links for held workers. NULL if there are none. */
@@ -61,6 +68,10 @@ char *why_task_graph_dup_description(const WhyTaskGraph *graph, uint32_t number)
     GString *text = g_string_new(name);
     if (!is_one)
         g_string_append_printf(text, " × %s", why_text_count(node->count).text);
+    if (node->has_third_name) {
+        g_autofree char *examples = why_task_graph_dup_examples(graph, number);
+        g_string_append(new_line(text), examples);
+    }
 
     if (node->running.end == 0)
         g_string_append(new_line(text), _("Never ran"));
@@ -76,7 +87,7 @@ char *why_task_graph_dup_description(const WhyTaskGraph *graph, uint32_t number)
     if (node->critical)
         g_string_append_printf(new_line(text), _("On the critical path for %s"),
                                why_time_brief(node->on_path).text);
-    else if (node->slack != WHY_TIME_NONE)
+    if (node->slack > 0 || (node->slack == 0 && !node->critical))
         g_string_append_printf(new_line(text), is_one ? _("Slack: %s") : _("Least slack: %s"),
                                why_time_brief(node->slack).text);
     if (node->standing != WHY_STANDING_OWN)

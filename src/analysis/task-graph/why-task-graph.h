@@ -95,7 +95,9 @@ static inline WhyTaskId why_task_graph_get_lead(const WhyTaskGraph *graph, uint3
  * can. From WHY_NONE, any key leads to the start of the path. */
 uint32_t why_task_graph_step(const WhyTaskGraph *graph, uint32_t node, int right, int down);
 
-/* "Animation", "Solve and Sync" or "Physics and others", without the count. It is printable. */
+/* "Animation", "Solve and Sync" or "Various", without the count. It is printable. */
 char *why_task_graph_dup_name(const WhyTaskGraph *graph, uint32_t node);
+/* "Physics, Audio and others", for a node of several names. */
+char *why_task_graph_dup_examples(const WhyTaskGraph *graph, uint32_t node);
 /* The name and count, and a line for each fact. */
 char *why_task_graph_dup_description(const WhyTaskGraph *graph, uint32_t node);

@@ -14,7 +14,7 @@
 
 static const double most_zoom[2] = {2, 1};
 static const double best_zoom[2] = {1.15, 1};
-static const double legible_zoom[2] = {0.7, 0.3};
+static const double legible_zoom[2] = {0.73, 0.3};
 
 static double measure_graph(const WhyTaskChart *chart, int axis)
 {

@@ -161,73 +161,78 @@ static void draw_bar(const WhyTaskChart *chart, WhyDrawList *list, const WhyTask
     draw_period(chart, list, bar, node->running, palette->states[WHY_PATH_RUNNING]);
 }
 
-/* What a node means to the frame, or NULL if that is not known. */
+/* What a node means to the frame, or NULL if that is not known. A task on the path can have slack,
+ * where the frame then waits for something else. */
 static char *dup_bearing(const WhyTaskNode *node)
 {
-    if (node->critical)
-        return g_strdup(_("on the path"));
-    if (node->standing != WHY_STANDING_OWN)
+    if (node->standing != WHY_STANDING_OWN && !node->critical)
         return g_strdup(node->standing == WHY_STANDING_EARLIER ? _("from earlier")
                                                                : _("background"));
-    if (node->slack == WHY_TIME_NONE)
-        return NULL;
-    return node->slack == 0 ? g_strdup(_("no slack"))
-                            : g_strdup_printf(_("slack %s"), why_time_brief(node->slack).text);
+    if (node->slack > 0)
+        return g_strdup_printf(_("slack %s"), why_time_brief(node->slack).text);
+    return g_strdup(node->critical ? _("on the path") : node->slack == 0 ? _("no slack") : NULL);
 }
 
-/* Draws as many lines as fit, and keeps a long time in the queue to the last. */
-static void draw_lines(const WhyTaskChart *chart, WhyDrawList *list, const WhyTaskNode *node,
-                       WhyBox room)
+/* Draws as many lines as fit, and keeps a long time in the queue to the last. `count` is NULL
+ * unless the lines must show it. */
+static void draw_lines(const WhyTaskChart *chart, WhyDrawList *list, uint32_t number, WhyBox room,
+                       const char *count)
 {
     const WhyPalette *palette = chart->palette;
+    const WhyTaskNode *node = &chart->graph->nodes.at[number];
     const WhyTime queued = node->queued.end - node->queued.start;
-    const bool stands_out =
-        why_queueing_matters(queued / 4, chart->graph->tasks->window) && node->running.end > 0;
-    g_autofree char *ran = node->running.end > 0
-                               ? g_strdup_printf(_("ran %s"), why_time_brief(node->ran).text)
-                               : g_strdup(_("never ran"));
-    g_autofree char *queueing =
-        queued > 0 ? g_strdup_printf(_("queued %s"), why_time_brief(queued).text) : NULL;
+    const bool stands_out = why_queueing_matters(queued / 4, chart->graph->tasks->window);
+    const WhyShortText time = why_time_brief(node->ran);
+    g_autofree char *ran = count                   ? g_strconcat(count, " · ", time.text, NULL)
+                           : node->running.end > 0 ? g_strdup_printf(_("ran %s"), time.text)
+                                                   : g_strdup(_("never ran"));
+    g_autofree char *second =
+        node->has_third_name && !stands_out ? why_task_graph_dup_examples(chart->graph, number)
+        : queued > 0 ? g_strdup_printf(_("queued %s"), why_time_brief(queued).text)
+                     : NULL;
     g_autofree char *bearing = dup_bearing(node);
     const int fitting = (room.bottom - room.top) / LINE_HEIGHT;
-    const char *const lines[] = {fitting > stands_out ? ran : NULL,
-                                 fitting > 2 || stands_out ? queueing : NULL, bearing};
+    const char *const lines[] = {fitting > stands_out || count ? ran : NULL,
+                                 fitting > 2 || stands_out ? second : NULL, bearing};
     for (size_t i = 0; i < G_N_ELEMENTS(lines) && room.top + LINE_HEIGHT <= room.bottom; i++) {
+        const WhyBox line = {room.left, room.top, room.right, room.top + LINE_HEIGHT};
+        const WhyBox band = {line.left - PADDING, line.top, line.right + PADDING, line.bottom};
+        const bool is_marked = i == 1 && stands_out;
         if (!lines[i])
             continue;
-        const bool is_marked = lines[i] == queueing && stands_out;
         if (is_marked)
-            why_draw_box(list,
-                         to_device(chart, (WhyBox){room.left - PADDING, room.top,
-                                                   room.right + PADDING, room.top + LINE_HEIGHT}),
+            why_draw_box(list, to_device(chart, band),
                          why_color_with_alpha(palette->states[WHY_PATH_QUEUED], 150));
-        why_draw_text(
-            list,
-            to_device(chart, (WhyBox){room.left, room.top, room.right, room.top + LINE_HEIGHT}),
-            lines[i], is_marked || lines[i] == ran ? palette->text : palette->faint_text, 0);
-        room.top += LINE_HEIGHT;
+        why_draw_text(list, to_device(chart, line), lines[i],
+                      is_marked || i == 0 ? palette->text : palette->faint_text, 0);
+        room.top = line.bottom;
     }
 }
 
-/* The count stands beside the name if both fit, or else at the end of the last line. */
-static void draw_name(const WhyTaskChart *chart, WhyDrawList *list, uint32_t number, WhyBox name,
-                      int last_top)
+/* The count stands beside the name, unless it would cut that and `lines` has room. So does a single
+ * task's time, if the node has no lines. */
+static void draw_texts(const WhyTaskChart *chart, WhyDrawList *list, uint32_t number, WhyBox name,
+                       WhyBox lines)
 {
     const WhyTaskNode *node = &chart->graph->nodes.at[number];
+    const bool has_lines = lines.bottom - lines.top >= LINE_HEIGHT;
     g_autofree char *text = why_task_graph_dup_name(chart->graph, number);
-    if (node->count > 1) {
-        g_autofree char *count = g_strconcat("× ", why_text_count(node->count).text, NULL);
-        const int left = name.right - why_guess_text_width(count) - PADDING;
-        WhyBox box = {left, name.top, name.right, name.bottom};
-        if (last_top > name.top && name.left + why_guess_text_width(text) > left)
-            box = (WhyBox){left, last_top, name.right, last_top + LINE_HEIGHT};
-        else
-            name.right = left;
-        why_draw_text(list, to_device(chart, box), count, chart->palette->text,
-                      WHY_TEXT_RIGHT | WHY_TEXT_BOLD);
+    g_autofree char *aside = node->count > 1
+                                 ? g_strconcat("× ", why_text_count(node->count).text, NULL)
+                                 : g_strdup(why_time_brief(node->ran).text);
+    const WhyBox corner = {name.right - why_guess_text_width(aside) - PADDING, name.top, name.right,
+                           name.bottom};
+    const bool fits = name.left + why_guess_text_width(text) <= corner.left;
+    const bool is_beside = node->count > 1 ? fits || !has_lines : fits && !has_lines;
+    if (is_beside) {
+        why_draw_text(list, to_device(chart, corner), aside, chart->palette->text,
+                      WHY_TEXT_RIGHT | (node->count > 1 ? WHY_TEXT_BOLD : 0));
+        name.right = corner.left;
     }
     why_draw_text(list, to_device(chart, name), text, chart->palette->text,
                   node->critical ? WHY_TEXT_BOLD : 0);
+    if (has_lines)
+        draw_lines(chart, list, number, lines, node->count > 1 && !is_beside ? aside : NULL);
 }
 
 static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t number, WhyBox box)
@@ -243,9 +248,10 @@ static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t num
     const WhyColor edge = node->critical || number == chart->hovered
                               ? palette->text
                               : why_color_mix(palette->border, palette->faint_text, 130);
-    const WhyColor fill = node->standing != WHY_STANDING_OWN && !node->critical
-                              ? palette->dimmed
-                              : why_palette_fill(palette, capture->labels.at[lead->label].hash);
+    const WhyColor fill =
+        (node->standing != WHY_STANDING_OWN && !node->critical) || node->has_third_name
+            ? palette->dimmed
+            : why_palette_fill(palette, capture->labels.at[lead->label].hash);
 
     /* Folded tasks are a stack of cards. */
     for (int card = has_text && node->count > 1 ? 1 + has_lines : 0; card >= 0; card--) {
@@ -261,11 +267,9 @@ static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t num
     why_draw_box(list, to_device(chart, (WhyBox){box.left, box.top, box.right, name_bottom}), fill);
     if (has_bar)
         draw_bar(chart, list, node, bar);
-    if (has_lines)
-        draw_lines(chart, list, node, lines);
     if (has_text)
-        draw_name(chart, list, number, (WhyBox){lines.left, box.top, lines.right, name_bottom},
-                  has_lines && lines.right - lines.left > 0 ? lines.top : box.top);
+        draw_texts(chart, list, number, (WhyBox){lines.left, box.top, lines.right, name_bottom},
+                   lines);
     if (has_text || node->critical)
         why_draw_outline(list, to_device(chart, grow(box, node->critical && has_text)),
                          (1 + (node->critical && has_text)) * chart->scale, edge);
