@@ -4,7 +4,7 @@ endif
 
 fs = import('fs')
 
-test_deps = [deps['session/workspace'], deps['tables'], deps['render'], utrace_writer_dep]
+test_deps = [deps['session/workspace'], deps['tables'], deps['render/task-graph'], utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
                             'support/why-script.c', 'support/why-sched-test.c',
@@ -127,7 +127,7 @@ driver_dep = declare_dependency(
 # Leaks show only under sanitizers, and the memory cap works only without them.
 left_out = sanitized ? '/window-limits/out-of-memory' : '/window-limits/fifty-captures'
 foreach name : ['window', 'window-desktop', 'window-files', 'window-findings',
-                'window-limits', 'window-sources']
+                'window-limits', 'window-sources', 'window-task-graph']
   test(name, with_display,
     args: [executable('test-' + name, 'app/test-' + name + '.c', dependencies: driver_dep),
            '-s', left_out],

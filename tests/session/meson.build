@@ -1,1 +1,1 @@
-programs = ['experiment', 'job', 'session', 'session-explanation']
+programs = ['experiment', 'graph-follower', 'job', 'session', 'session-explanation']

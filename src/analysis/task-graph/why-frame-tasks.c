@@ -204,8 +204,10 @@ static bool link_launcher(Gathering *all, uint32_t member)
     const Join launch = {task->thread[WHY_LAUNCHED], task->time[WHY_LAUNCHED], member};
     if (launch.end == WHY_TIME_NONE || launch.thread == WHY_NONE)
         return true;
-    const uint32_t launcher =
-        find_member(all, why_task_at(all->capture, launch.thread, launch.end));
+    /* A launch can have the very time at which its launcher begins to wait. */
+    WhySliceId around = why_track_slice_at(all->capture, launch.thread, WHY_TIER_TASKS, launch.end);
+    around = why_slice_wait(all->capture, around) ? all->capture->slices.parent[around] : around;
+    const uint32_t launcher = find_member(all, why_slice_task(all->capture, around));
     if (launcher != WHY_NONE && launcher != member)
         return add_link(all, launcher, member, WHY_TASK_LINK_LAUNCH, true);
     const uint32_t after = WHY_BISECT(i, 0, (uint32_t)all->joins.len,

@@ -177,7 +177,7 @@ static uint32_t *rank(WhyMemory *memory, const double *weights, uint32_t count)
 }
 
 /* A group's share is of the weight and of the links, so that a fan keeps its root and its join. */
-static bool fold_lesser(Folding *folding)
+static bool fold_lesser(Folding *folding, bool by_standing)
 {
     Group *groups = folding->groups;
     double *shares = why_memory_array(folding->scratch, double, folding->count);
@@ -200,8 +200,9 @@ static bool fold_lesser(Folding *folding)
     const uint32_t *ranked = rank(folding->scratch, shares, folding->count);
     for (uint32_t i = LEAST_KEPT; ranked && i < folding->count; i++) {
         Group *group = &groups[ranked[i]];
+        const WhyStanding standing = folding->tasks->members.at[group->member].standing;
         if (!group->is_unfolded && (i >= MOST_KEPT || shares[ranked[i]] < FAIR_SHARE))
-            group->class = folding->count + folding->tasks->members.at[group->member].standing;
+            group->class = folding->count + (by_standing ? standing : 0);
     }
     return ranked && merge(folding);
 }
@@ -246,9 +247,9 @@ static void fold_back(Folding *folding, uint32_t member)
             unfolded[i] &= FROM_MIXED;
 }
 
-static bool is_small(const Folding *folding)
+static bool fits(const Folding *folding, uint32_t most)
 {
-    return folding->count - folding->unfolded_count <= MAX_WHOLE;
+    return folding->count - folding->unfolded_count <= most;
 }
 
 bool why_task_graph_fold(WhyTaskGraph *graph, WhyMemory *scratch, WhyRefolding from,
@@ -272,8 +273,10 @@ bool why_task_graph_fold(WhyTaskGraph *graph, WhyMemory *scratch, WhyRefolding f
     if (!fold_like(&folding))
         return false;
     memcpy(graph->like, graph->node_of, members * sizeof *graph->like);
-    const bool ok = (is_small(&folding) || fold_loops(&folding)) &&
-                    (is_small(&folding) || fold_lesser(&folding));
+    /* Standings that take turns along a chain would leave any number of groups. */
+    const bool ok = (fits(&folding, MAX_WHOLE) || fold_loops(&folding)) &&
+                    (fits(&folding, MAX_WHOLE) || fold_lesser(&folding, true)) &&
+                    (fits(&folding, 2 * MAX_WHOLE) || fold_lesser(&folding, false));
     *count = folding.count;
     return ok;
 }

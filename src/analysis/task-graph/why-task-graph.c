@@ -20,7 +20,7 @@ static void add_figures(WhyTaskNode *node, const WhyCapture *capture, const WhyM
     node->held = why_time_add_saturating(node->held, member->held);
     node->on_path += member->on_path;
     node->critical |= member->critical;
-    node->standing = member->standing;
+    node->standing = node->count > 0 ? MIN(node->standing, member->standing) : member->standing;
     node->count++;
 }
 

@@ -70,7 +70,7 @@ static void on_pressed(WhyFrameView *self, int presses, double x)
     const uint32_t frame = get_chart(self).hovered;
     if (frame != WHY_NONE)
         why_go_to_frame(self->session, frame);
-    gtk_widget_activate_action(GTK_WIDGET(self), "session.focus-timeline", NULL);
+    gtk_widget_activate_action(GTK_WIDGET(self), "session.focus-page", NULL);
 }
 
 static void show_frames(WhyFrameView *self, double first, double count)

@@ -331,6 +331,7 @@ static const Command commands[] = {
     {"show-hidden", ALWAYS, .run = show_hidden},
     {"filter-tracks", ALWAYS, true, .run = focus},
     {"focus-timeline", ALWAYS, false, .run = focus},
+    {"focus-page", ALWAYS, false, .run = focus, .keeps_page = true},
     {"menu", ALWAYS, .run = show_menu},
     {"show-report", ALWAYS, .run = show_report},
     {"previous-panel", ALWAYS, -1, .run = step_panel, .keeps_page = true},

@@ -19,9 +19,10 @@
 #define LINE_HEIGHT 14
 #define BAR_HEIGHT 5
 #define PADDING 4
-/* A smaller node has no text. */
+/* A smaller node has no text, and a narrow one only its name and count. */
 #define LEAST_TEXT_HEIGHT 12
 #define LEAST_TEXT_WIDTH 28
+#define LEAST_LINE_WIDTH 76
 /* Beyond this, only the wires of the path and of the selection are drawn. */
 #define MAX_WIRES 400
 #define FAINT_OPACITY 130
@@ -158,6 +159,8 @@ static void draw_bar(const WhyTaskChart *chart, WhyDrawList *list, const WhyTask
             (WhyRange){node->running.end, why_time_add_saturating(node->running.end, node->slack)},
             palette->on_time);
     draw_period(chart, list, bar, node->queued, palette->states[WHY_PATH_QUEUED]);
+    /* Some of a node's tasks may run while others are queued. */
+    bar.top += node->running.start < node->queued.end ? 2 : 0;
     draw_period(chart, list, bar, node->running, palette->states[WHY_PATH_RUNNING]);
 }
 
@@ -173,21 +176,23 @@ static char *dup_bearing(const WhyTaskNode *node)
     return g_strdup(node->critical ? _("on the path") : node->slack == 0 ? _("no slack") : NULL);
 }
 
-/* Draws as many lines as fit, and keeps a long time in the queue to the last. `count` is NULL
- * unless the lines must show it. */
+/* Draws as many lines as fit, and keeps what stands out about the queue to the last. `count` is
+ * NULL unless the lines must show it. */
 static void draw_lines(const WhyTaskChart *chart, WhyDrawList *list, uint32_t number, WhyBox room,
                        const char *count)
 {
     const WhyPalette *palette = chart->palette;
     const WhyTaskNode *node = &chart->graph->nodes.at[number];
     const WhyTime queued = node->queued.end - node->queued.start;
-    const bool stands_out = why_queueing_matters(queued / 4, chart->graph->tasks->window);
+    const bool stands_out =
+        node->held > 0 || why_queueing_matters(queued / 4, chart->graph->tasks->window);
     const WhyShortText time = why_time_brief(node->ran);
     g_autofree char *ran = count                   ? g_strconcat(count, " · ", time.text, NULL)
                            : node->running.end > 0 ? g_strdup_printf(_("ran %s"), time.text)
                                                    : g_strdup(_("never ran"));
     g_autofree char *second =
-        node->has_third_name && !stands_out ? why_task_graph_dup_examples(chart->graph, number)
+        node->held > 0                        ? g_strdup(_("held workers"))
+        : node->has_third_name && !stands_out ? why_task_graph_dup_examples(chart->graph, number)
         : queued > 0 ? g_strdup_printf(_("queued %s"), why_time_brief(queued).text)
                      : NULL;
     g_autofree char *bearing = dup_bearing(node);
@@ -231,8 +236,12 @@ static void draw_texts(const WhyTaskChart *chart, WhyDrawList *list, uint32_t nu
     }
     why_draw_text(list, to_device(chart, name), text, chart->palette->text,
                   node->critical ? WHY_TEXT_BOLD : 0);
-    if (has_lines)
-        draw_lines(chart, list, number, lines, node->count > 1 && !is_beside ? aside : NULL);
+    const char *count = node->count > 1 && !is_beside ? aside : NULL;
+    if (has_lines && lines.right - lines.left >= LEAST_LINE_WIDTH)
+        draw_lines(chart, list, number, lines, count);
+    else if (count)
+        why_draw_text(list, to_device(chart, lines), count, chart->palette->text,
+                      WHY_TEXT_CENTERED);
 }
 
 static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t number, WhyBox box)
