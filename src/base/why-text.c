@@ -136,3 +136,66 @@ void why_json_append_string(GString *out, const char *text)
     }
     g_string_append_c(out, '"');
 }
+
+size_t why_name_part_length(const char *name, size_t len)
+{
+    static const char separators[] = ".:/\\_#@,;=&?|<(";
+    size_t hump = len;
+    for (size_t at = 1; at < len; at++) {
+        if (at > WHY_TEXT_UNBROKEN_LEN && hump < len)
+            return hump;
+        /* Neither "::" nor a number such as "1.5" is split. */
+        if (strchr(separators, name[at - 1]) && at > 1 && !strchr(separators, name[at]) &&
+            !(g_ascii_isdigit(name[at - 2]) && g_ascii_isdigit(name[at])))
+            return at;
+        if (g_ascii_islower(name[at - 1]) && g_ascii_isupper(name[at]))
+            hump = at;
+    }
+    return len;
+}
+
+/* Whether the text begins as a path does. */
+static bool is_path(const char *text)
+{
+    return text[strspn(text, ".")] == '/' ||
+           (g_ascii_isalpha(text[0]) && text[1] == ':' && text[2] == '\\');
+}
+
+char *why_command_dup_short(const char *line)
+{
+    g_autofree char *head = g_strndup(line, strnlen(line, WHY_TEXT_EXAMINED_LEN));
+    const char *program = head + (*head == '"');
+    if (!is_path(program) && !strstr(head, " --")) {
+        /* Android adds a class to a sandboxed process: "org.app:sandbox0:org.app.Service0:15". */
+        const size_t package = strcspn(head, ": ");
+        const char *suffix =
+            head[package] == ':' && memchr(head, '.', package) && !strchr(head, ' ')
+                ? strchr(head + package + 1, ':')
+                : NULL;
+        return suffix ? g_strndup(head, suffix - head) : g_strdup(line);
+    }
+    /* Programs that start many processes of one file tell them apart by this option. */
+    const char *type = strstr(head, " --type=");
+    const char *value = type ? type + strlen(" --type=") : "";
+    g_autofree char *role = g_strndup(value, strcspn(value, " "));
+    char *options = strstr(head, " -");
+    if (options)
+        *options = '\0';
+
+    /* A path may have spaces in it, so it ends only where another begins. */
+    GString *name = g_string_new(NULL);
+    size_t kept = 0;
+    for (const char *at = program; *at; at++) {
+        if ((*at == '/' || *at == '\\') && at[1] != '\0')
+            g_string_truncate(name, kept);
+        else if (*at != '"')
+            g_string_append_c(name, *at);
+        if (*at == ' ' && is_path(at + 1))
+            kept = name->len;
+    }
+    if (*role)
+        g_string_append_printf(name, " (%s)", role);
+    if (name->len == 0 || !g_utf8_validate(name->str, -1, NULL))
+        g_string_assign(name, line);
+    return g_string_free(name, FALSE);
+}

@@ -32,4 +32,13 @@ uint32_t why_text_hash(const char *text);
 /* Appends `text` with each `mark` doubled. */
 void why_text_append_doubling(GString *out, const char *text, char mark);
 
+/* A word of up to this many bytes fits a narrow pane, and stays on one line. */
+#define WHY_TEXT_UNBROKEN_LEN 24
+/* Where a line may first break in a longer name: after a separator, as in "org." or "std::", or
+ * between two words in camel case if the part would else be too long. `len` if nowhere. */
+size_t why_name_part_length(const char *name, size_t len);
+/* A command line without its folders and options: "python3 train.py", "chromium (renderer)". Any
+ * other name is copied as it is. */
+char *why_command_dup_short(const char *line);
+
 #define WHY_BYTE_ORDER_MARK "\xef\xbb\xbf"

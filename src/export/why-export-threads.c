@@ -119,7 +119,7 @@ static void name_process(WhyExport *self, WhyTrackId track, WhyTidKind kind)
         const char *name = why_capture_text(capture, capture->groups.at[process->named_by].name);
         /* With several files, the title tells the process's file and its original pid. */
         g_autofree char *title = why_group_source_label(capture, id)
-                                     ? why_group_dup_title(capture, process->named_by)
+                                     ? why_group_dup_whole_title(capture, process->named_by)
                                      : NULL;
         begin_metadata(self, "process_name", track, kind);
         why_export_text(self, "name", title ? title : name);

@@ -95,9 +95,9 @@ WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key)
     return WHY_NONE;
 }
 
-char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
+static char *dup_title(const WhyCapture *capture, WhyGroupId group, WhyStr name_id)
 {
-    const char *name = why_capture_text(capture, capture->groups.at[group].name);
+    const char *name = why_capture_text(capture, name_id);
     const char *pid = why_capture_text(capture, capture->groups.at[group].pid);
     const char *label = why_group_source_label(capture, group);
     GString *title = g_string_new(name);
@@ -111,12 +111,23 @@ char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
     return g_string_free(title, FALSE);
 }
 
+char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
+{
+    return dup_title(capture, group, capture->groups.at[group].short_name);
+}
+
+char *why_group_dup_whole_title(const WhyCapture *capture, WhyGroupId group)
+{
+    return dup_title(capture, group, capture->groups.at[group].name);
+}
+
 bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *folded)
 {
     const WhyTrack *found = &capture->tracks.at[track];
     const WhyGroup *group = &capture->groups.at[found->group];
-    const WhyStr texts[] = {found->name, found->tid, group->name, group->pid,
-                            capture->sources.at[group->source].label};
+    const WhyStr texts[] = {found->name, found->tid,
+                            group->name, group->short_name,
+                            group->pid,  capture->sources.at[group->source].label};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (texts[i] != WHY_NONE && why_text_contains(why_capture_text(capture, texts[i]), folded))
             return true;

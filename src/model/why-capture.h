@@ -54,7 +54,9 @@ typedef struct {
     WhyStr key;
     /* WHY_NONE for the group of events that belong to no process. */
     WhyStr pid;
+    /* As in the file, where it may be a whole command line; and as it is shown. */
     WhyStr name;
+    WhyStr short_name;
     WhyTrackId first_track;
     uint32_t track_count;
     /* The group is only a part of its process. */
@@ -408,6 +410,8 @@ const char *why_log_level_get_title(WhyLogLevel level);
 WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key);
 /* "Renderer 11916", or among several files "rank 1 · GPU 0". */
 char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group);
+/* The same with the name as in the file. Series are named by this, so it must not change. */
+char *why_group_dup_whole_title(const WhyCapture *capture, WhyGroupId group);
 /* Whether the track's or its process's name or id, or its file's label, contains `folded` (see
  * why_text_contains()). */
 bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *folded);

@@ -67,10 +67,12 @@ PROBLEM(WHY_PROBLEM_STRAY_TIME, "stray-time", WHY_SEVERITY_LOST,
 PROBLEM(WHY_PROBLEM_BAD_SAMPLE, "bad-sample", WHY_SEVERITY_LOST,
         NN_("%s incomplete sample was skipped", "%s incomplete samples were skipped"))
 PROBLEM(WHY_PROBLEM_STRAY_END, "stray-end", WHY_SEVERITY_LOST,
-        NN_("%s end with no slice open was skipped", "%s ends with no slice open were skipped"))
+        NN_("%s end with no slice open was skipped", "%s ends with no slice open were skipped"),
+        .is_usual = true)
 PROBLEM(WHY_PROBLEM_STRAY_ASYNC, "stray-async", WHY_SEVERITY_LOST,
         NN_("%s async end or step without its start was skipped",
-            "%s async ends or steps without their start were skipped"))
+            "%s async ends or steps without their start were skipped"),
+        .is_usual = true)
 PROBLEM(WHY_PROBLEM_BAD_COUNTER_VALUE, "bad-counter-value", WHY_SEVERITY_LOST,
         NN_("%s counter value that is not a number was skipped",
             "%s counter values that are not numbers were skipped"))

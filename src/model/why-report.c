@@ -10,6 +10,8 @@
 static const struct {
     WhySeverity severity;
     bool can_hide_frames;
+    /* A loss that any recording has that begins while the program runs. */
+    bool is_usual;
     const char *id;
     /* The singular and plural messages, each with a %s for the count. `many` may be NULL. */
     const char *one;
@@ -43,6 +45,21 @@ bool why_report_can_hide_frames(const WhyReport *report, WhyProblem problem)
 {
     return problem == WHY_PROBLEM_UNREAD_MEMBER ? report->has_unread_capture
                                                 : problems[problem].can_hide_frames;
+}
+
+WhyProblem why_report_find_loss(const WhyReport *report)
+{
+    WhyProblem found = WHY_PROBLEM_KINDS;
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
+        if (report->entries[problem].count == 0 ||
+            problems[problem].severity != WHY_SEVERITY_LOST || problems[problem].is_usual)
+            continue;
+        if (why_report_can_hide_frames(report, problem))
+            return problem;
+        if (problem != WHY_PROBLEM_UNREAD_MEMBER)
+            found = MIN(found, problem);
+    }
+    return found;
 }
 
 bool why_problem_gives_advice(WhyProblem problem)

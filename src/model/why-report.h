@@ -47,6 +47,8 @@ const char *why_problem_get_id(WhyProblem problem);
 WhySeverity why_problem_get_severity(WhyProblem problem);
 /* Whether the problem means that a part of the recording is missing, and perhaps a slow frame. */
 bool why_report_can_hide_frames(const WhyReport *report, WhyProblem problem);
+/* The loss that a user should hear of first, or WHY_PROBLEM_KINDS if all are harmless. */
+WhyProblem why_report_find_loss(const WhyReport *report);
 /* Whether the problem's `places` hold advice instead of places. */
 bool why_problem_gives_advice(WhyProblem problem);
 /* What happened and how often. */

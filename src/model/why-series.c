@@ -155,7 +155,7 @@ bool why_series_tell_apart(WhyMemory *memory, const WhyCapture *capture, WhyFram
         if (GPOINTER_TO_UINT(g_hash_table_lookup(uses, series[i].name)) < 2)
             continue;
         const WhyTrack *track = &capture->tracks.at[series[i].frames[0].subject];
-        g_autofree char *process = why_group_dup_title(capture, track->group);
+        g_autofree char *process = why_group_dup_whole_title(capture, track->group);
         /* Scripts pass this name back to --series, so it has no words to translate. */
         g_autofree char *name = g_strdup_printf(
             "%s (%s / %s)", series[i].name, process,

@@ -245,12 +245,56 @@ static void test_nearest(void)
     why_assert_text(why_nearest_dup_list(&nearest), "“Frame”, “BeginFrame”, “Audio”");
 }
 
+static void test_name_parts(void)
+{
+    static const char *const cases[] = {
+        "org.|example.|app:|render_|thread",
+        "std::|vector<|int>::|at(|v1.25)",
+        "/usr/|lib/|größe.|so",
+        "TrivialStartupFullyDrawn|Activity",
+        "abcdefghijklmnopqrstuvwxyzabcdefghijklmnopqrstuvwxyz",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) parts = g_strsplit(cases[i], "|", -1);
+        g_autofree char *name = g_strjoinv("", parts);
+        const char *rest = name;
+        for (char **part = parts; *part; rest += strlen(*part++))
+            g_assert_cmpuint(why_name_part_length(rest, strlen(rest)), ==, strlen(*part));
+    }
+}
+
+static void test_short_commands(void)
+{
+    static const char *const cases[][2] = {
+        {"/system/bin/surfaceflinger", "surfaceflinger"},
+        {"./node", "node"},
+        {"/usr/bin/python3 /srv/train.py --data /mnt/a", "python3 train.py"},
+        {"/usr/lib/chromium/chromium --type=renderer --lang=de", "chromium (renderer)"},
+        {"/Applications/My Game.app/Contents/MacOS/My Game -windowed", "My Game"},
+        {"\"C:\\Program Files\\Game\\game.exe\" -dx12", "game.exe"},
+        {"node --prof server.js", "node"},
+        {"org.app:sandbox0:org.app.Service0:15", "org.app:sandbox0"},
+        {"org.app:remote", "org.app:remote"},
+        {"kworker/u8:0-events", "kworker/u8:0-events"},
+        {"Service: network.mojom.NetworkService", "Service: network.mojom.NetworkService"},
+        {"file:// Content", "file:// Content"},
+        {" --x", " --x"},
+        {"", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *name = why_command_dup_short(cases[i][0]);
+        g_assert_cmpstr(name, ==, cases[i][1]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/base/time-scan", test_time_scan);
     g_test_add_func("/base/time-with-unit", test_time_with_unit);
     g_test_add_func("/base/time-text", test_time_text);
+    g_test_add_func("/base/name-parts", test_name_parts);
+    g_test_add_func("/base/short-commands", test_short_commands);
     g_test_add_func("/base/printable", test_printable);
     g_test_add_func("/base/sort-and-percentile", test_sort_and_percentile);
     g_test_add_func("/base/memory-budget", test_memory_budget);

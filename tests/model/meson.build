@@ -1,1 +1,1 @@
-programs = ['args', 'series', 'tier-index']
+programs = ['args', 'capture', 'series', 'tier-index']

@@ -4,6 +4,7 @@
 #include "why-canvas.h"
 #include "why-finding-chart.h"
 #include "why-text.h"
+#include "why-wrapping.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -93,13 +94,6 @@ static char *dup_tag(const WhyCapture *capture, const WhyFinding *finding)
     return g_strjoin(" · ", why_finding_kind_get_title(finding->kind), lost, NULL);
 }
 
-/* A line must not break between a number and its unit. */
-static char *dup_unbroken(const char *sentence)
-{
-    g_autoptr(GRegex) unit = g_regex_new("(?<=\\d) (?=[nµm]?s\\b)", 0, 0, NULL);
-    return g_regex_replace_literal(unit, sentence, -1, 0, "\u00a0", 0, NULL);
-}
-
 static GtkLabel *add_label(GtkWidget *box, const char *text, const char *css_class)
 {
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, NULL);
@@ -122,9 +116,9 @@ GtkWidget *why_finding_card_new(WhySession *session, unsigned index)
 
     GtkWidget *words = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
     gtk_box_append(GTK_BOX(words), head);
-    g_autofree char *sentence = dup_unbroken(finding->sentence);
-    g_object_set(add_label(words, sentence, "finding-sentence"), "wrap", TRUE, "wrap-mode",
-                 PANGO_WRAP_WORD_CHAR, NULL);
+    GtkLabel *sentence = add_label(words, finding->sentence, "finding-sentence");
+    gtk_label_set_wrap(sentence, TRUE);
+    why_label_break_names(sentence);
 
     GtkWidget *halves = g_object_new(GTK_TYPE_BOX, "spacing", 20, "homogeneous", TRUE, NULL);
     gtk_box_append(GTK_BOX(halves), words);

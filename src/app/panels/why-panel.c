@@ -5,6 +5,7 @@
 #include "why-config.h"
 #include "why-table-view.h"
 #include "why-text.h"
+#include "why-wrapping.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -238,4 +239,5 @@ static void why_panel_class_init(WhyPanelClass *class)
 static void why_panel_init(WhyPanel *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    why_label_break_names(self->caption);
 }

@@ -254,12 +254,17 @@ static void update_arguments(WhyStatsView *self)
     why_job_start(&self->finding_arguments, &type, &job, self);
 }
 
+static void bind_listed_grouping(GtkListItemFactory *factory, GtkListItem *item)
+{
+    const char *title = gtk_string_object_get_string(gtk_list_item_get_item(item));
+    gtk_list_item_set_child(item,
+                            g_object_new(GTK_TYPE_LABEL, "label", title, "xalign", 0.0F, NULL));
+}
+
 static void bind_grouping(GtkListItemFactory *factory, GtkListItem *item)
 {
-    gtk_list_item_set_child(
-        item, g_object_new(GTK_TYPE_LABEL, "label",
-                           gtk_string_object_get_string(gtk_list_item_get_item(item)), "xalign",
-                           0.0F, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL));
+    bind_listed_grouping(factory, item);
+    gtk_label_set_ellipsize(GTK_LABEL(gtk_list_item_get_child(item)), PANGO_ELLIPSIZE_MIDDLE);
 }
 
 /* For a change of the range, the tracks or the filter. */
@@ -318,6 +323,7 @@ static void why_stats_view_class_init(WhyStatsViewClass *class)
     gtk_widget_class_bind_template_callback(widget_class, on_row_chosen);
     gtk_widget_class_bind_template_callback(widget_class, measure);
     gtk_widget_class_bind_template_callback(widget_class, bind_grouping);
+    gtk_widget_class_bind_template_callback(widget_class, bind_listed_grouping);
     gtk_widget_class_bind_template_callback(widget_class, on_grouping_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_slices_changed);
 }

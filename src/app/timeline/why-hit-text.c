@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #define MAX_CHARS 200
+#define MAX_COMMAND_CHARS 1500
 
 static char *dup_two_lines(const char *title, const char *detail)
 {
@@ -103,9 +104,15 @@ char *why_frame_dup_markup(const WhyFrameSeries *series, uint32_t frame)
 
 static char *describe_name(const WhyCapture *capture, WhyItem item)
 {
+    const WhyGroup *group = &capture->groups.at[item.group];
     g_autofree char *process = why_group_dup_title(capture, item.group);
-    if (item.track == WHY_NONE)
-        return dup_two_lines(process, _("Click to collapse or expand, drag to move"));
+    if (item.track == WHY_NONE) {
+        const char *hint = _("Click to collapse or expand, drag to move");
+        g_autofree char *command =
+            why_text_dup_printable(why_capture_text(capture, group->name), MAX_COMMAND_CHARS);
+        g_autofree char *both = g_strconcat(command, "\n", hint, NULL);
+        return dup_two_lines(process, group->name == group->short_name ? hint : both);
+    }
     const char *tid = why_capture_text(capture, capture->tracks.at[item.track].tid);
     g_autofree char *where =
         tid ? g_strdup_printf(_("Thread %s of %s"), tid, process) : g_strdup(process);

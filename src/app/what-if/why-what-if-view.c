@@ -6,6 +6,7 @@
 #include "why-config.h"
 #include "why-sketch-view.h"
 #include "why-text.h"
+#include "why-wrapping.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -124,4 +125,5 @@ static void why_what_if_view_class_init(WhyWhatIfViewClass *class)
 static void why_what_if_view_init(WhyWhatIfView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    why_label_break_names(self->estimate);
 }

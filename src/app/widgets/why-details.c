@@ -2,6 +2,7 @@
 #include "why-details.h"
 
 #include "why-text.h"
+#include "why-wrapping.h"
 
 #include <adwaita.h>
 #include <glib/gi18n-lib.h>
@@ -23,15 +24,12 @@ WhyDetails why_details_new(void)
 static GtkWidget *new_label(const char *text, const char *css_class, int lines)
 {
     g_autofree char *printable = why_text_dup_printable(text, MAX_CHARS);
-    GtkWidget *label =
-        g_object_new(GTK_TYPE_LABEL, "label", printable, "xalign", 0.0F, "yalign", 0.0F, "wrap",
-                     lines != 1, "wrap-mode", PANGO_WRAP_WORD_CHAR, "ellipsize",
-                     lines > 0 ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "lines",
-                     lines > 1 ? lines : -1, NULL);
-    /* A hyphen at a line break would look like a part of the name. */
-    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
-    gtk_label_set_attributes(GTK_LABEL(label), attributes);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", printable, "xalign", 0.0F, "yalign",
+                                    0.0F, "wrap", lines != 1, "ellipsize",
+                                    lines > 0 ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_NONE, "lines",
+                                    lines > 1 ? lines : -1, NULL);
+    if (lines != 1)
+        why_label_break_names(GTK_LABEL(label));
     gtk_widget_add_css_class(label, css_class);
     return label;
 }

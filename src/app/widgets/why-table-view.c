@@ -8,6 +8,7 @@
 #include "why-table-view.h"
 
 #include "why-compat.h"
+#include "why-wrapping.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -206,10 +207,12 @@ static unsigned get_width(const WhyTableColumn *column)
 
 static GtkWidget *new_wrapping_cell(const WhyTableColumn *column)
 {
-    return g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign",
-                        0.0F, "width-chars", get_width(column), "max-width-chars",
-                        get_width(column), "margin-top", WRAPPED_MARGIN, "margin-bottom",
-                        WRAPPED_MARGIN, NULL);
+    GtkWidget *cell =
+        g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "xalign", 0.0F, "width-chars", get_width(column),
+                     "max-width-chars", get_width(column), "margin-top", WRAPPED_MARGIN,
+                     "margin-bottom", WRAPPED_MARGIN, NULL);
+    why_label_break_names(GTK_LABEL(cell));
+    return cell;
 }
 
 static GtkWidget *new_cell(const WhyTableColumn *column)

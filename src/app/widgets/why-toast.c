@@ -3,6 +3,7 @@
 
 #include "why-compat.h"
 #include "why-config.h"
+#include "why-wrapping.h"
 
 struct _WhyToast {
     AdwBin parent_instance;
@@ -71,4 +72,5 @@ static void why_toast_class_init(WhyToastClass *class)
 static void why_toast_init(WhyToast *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    why_label_break_names(self->label);
 }

@@ -97,15 +97,12 @@ static void show_report(WhySessionView *self, const WhyReport *report)
     GtkWidget *details = why_report_view_build(report);
     gtk_scrolled_window_set_child(self->report, details);
     gtk_widget_set_visible(GTK_WIDGET(self->report), details != NULL);
-    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
-        if (report->entries[problem].count == 0 ||
-            why_problem_get_severity(problem) != WHY_SEVERITY_LOST)
-            continue;
-        g_autofree char *summary = why_report_dup_summary(report, problem);
-        g_autofree char *text = g_strdup_printf(_("Not everything could be read: %s"), summary);
-        why_session_view_show_toast(self, text, _("Details"), "session.show-report");
-        break;
-    }
+    const WhyProblem loss = why_report_find_loss(report);
+    if (loss == WHY_PROBLEM_KINDS)
+        return;
+    g_autofree char *summary = why_report_dup_summary(report, loss);
+    g_autofree char *text = g_strdup_printf(_("Opened with gaps: %s"), summary);
+    why_session_view_show_toast(self, text, _("Details"), "session.show-report");
 }
 
 /* Rebuilding the inspector resets its scroll position, so rebuild only if it shows the slack. */
@@ -141,10 +138,6 @@ WhySessionView *why_session_view_new(WhySession *session)
             self->what_if_panel = page;
     }
     why_calls_panels_add(self->panels, 1, session);
-    /* A capture of samples alone has nothing for the statistics, and so starts on its calls. */
-    const WhyCapture *capture = why_session_get_capture(session);
-    if (capture->counts.samples > 0 && capture->counts.slices[WHY_SLICE_SYNC] == 0)
-        gtk_notebook_set_current_page(self->panels, 1);
     why_what_if_view_set_session(self->what_if, session);
     why_changes_pane_set_session(self->changes, session);
     why_session_view_set_up_drawer(self);
@@ -216,6 +209,12 @@ static void on_realized(WhySessionView *self)
     g_signal_connect_object(gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(self))),
                             "notify", G_CALLBACK(fit_panes), self, G_CONNECT_SWAPPED);
     fit_panes(self);
+    /* A capture of samples alone has nothing for the statistics, and so starts on its calls. GTK
+     * cannot switch pages before the notebook is in a window. */
+    const WhyCounts *counts = &why_session_get_capture(self->session)->counts;
+    if (counts->samples > 0 && counts->slices[WHY_SLICE_SYNC] == 0 &&
+        gtk_notebook_get_current_page(self->panels) == 0)
+        gtk_notebook_next_page(self->panels);
 }
 
 static void why_session_view_dispose(GObject *object)

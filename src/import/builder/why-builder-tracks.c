@@ -1,6 +1,8 @@
 /* Finds the staged group or track for a reader's id, and keeps what the reader says about it. */
 #include "why-staging.h"
 
+#include "why-text.h"
+
 /* The slot in which `map` keeps the row for an id within `owner`, which is a source or a group.
  * `id_kind` keeps apart ids that mean different things, such as those of threads and counters. NULL
  * when memory is refused. */
@@ -109,6 +111,18 @@ WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process)
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name)
 {
     builder->groups.at[process].name = name;
+}
+
+void why_builder_let_process_name_itself(WhyBuilder *builder, WhyGroupId process, WhyStr name)
+{
+    const char *text = why_capture_text(builder->capture, name);
+    g_autofree char *shortened =
+        text && strnlen(text, WHY_TEXT_EXAMINED_LEN) < WHY_TEXT_EXAMINED_LEN
+            ? why_command_dup_short(text)
+            : NULL;
+    why_builder_name_process(builder, process, name);
+    if (shortened && strcmp(shortened, text) == 0)
+        builder->groups.at[process].own_name = name;
 }
 
 void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label)

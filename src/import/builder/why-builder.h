@@ -97,6 +97,9 @@ WhyTrackId why_builder_async_track(WhyBuilder *builder, WhyGroupId process, WhyS
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id);
 WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process);
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name);
+/* The same for a name that the process gives itself. Chromium gives "Renderer" and its command line
+ * by turns, and the former is then the short name, whichever comes last. */
+void why_builder_let_process_name_itself(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 /* `label` is shown in brackets after the process's name. */
 void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label);
 void why_builder_name_track(WhyBuilder *builder, WhyTrackId track, WhyStr name);

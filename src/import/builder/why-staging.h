@@ -113,6 +113,8 @@ typedef struct {
     WhyStr name;
     /* If not empty, this is shown in place of `name`, which still makes the key and the order. */
     WhyStr title;
+    /* What the process calls itself, which is shown if `name` is a command line. May be empty. */
+    WhyStr own_name;
     WhyStr label;
     int64_t sort_index;
 } WhyStagedGroup;

@@ -286,7 +286,7 @@ static bool add_metadata(TraceCommit *commit)
     if (has_text && is_labels)
         why_builder_label_process(builder, commit->process, text);
     else if (has_text && strcmp(kind, "process_name") == 0)
-        why_builder_name_process(builder, commit->process, text);
+        why_builder_let_process_name_itself(builder, commit->process, text);
     else if (has_text && strcmp(kind, "thread_name") == 0)
         why_builder_name_track(builder, commit->event.thread, text);
     else if (has_order && strcmp(kind, "process_sort_index") == 0)

@@ -164,7 +164,7 @@ bool why_android_add_frames(const WhyFrameSearch *search)
     }
     ok = ok && sort_series(search->memory, all.at, all.len, NULL);
     for (size_t i = 0; ok && i < MIN(all.len, MAX_SERIES); i++) {
-        g_autofree char *title = why_group_dup_title(capture, all.at[i].process);
+        g_autofree char *title = why_group_dup_whole_title(capture, all.at[i].process);
         ok = why_builder_add_frames(search->builder, is_app ? title : search->row->name,
                                     &all.at[i].frames);
     }

@@ -3,6 +3,7 @@
 #include "why-finish-private.h"
 
 #include "why-sample-tracker.h"
+#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -79,6 +80,24 @@ static WhyStr make_group_name(WhyBuilder *builder, const WhyStagedGroup *staged,
                               why_capture_text(builder->capture, pid));
 }
 
+static WhyStr make_short_name(WhyBuilder *builder, const WhyStagedGroup *staged, WhyStr name)
+{
+    const char *text = why_capture_text(builder->capture, name);
+    g_autofree char *shortened = why_command_dup_short(text);
+    if (strcmp(shortened, text) == 0)
+        return name;
+    return staged->own_name != WHY_STR_EMPTY ? staged->own_name
+                                             : why_builder_printf(builder, "%s", shortened);
+}
+
+static WhyStr add_label(WhyBuilder *builder, WhyStr name, WhyStr label)
+{
+    return label == WHY_STR_EMPTY
+               ? name
+               : why_builder_printf(builder, "%s (%s)", why_capture_text(builder->capture, name),
+                                    why_capture_text(builder->capture, label));
+}
+
 static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
 {
     WhyCapture *capture = builder->capture;
@@ -95,9 +114,9 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     const bool part_of_nothing = group.is_part && group.pid == WHY_NONE;
     if (!part_of_nothing && (!previous || previous->source != group.source || previous->pid != pid))
         capture->counts.processes++;
-    if (staged->label != WHY_STR_EMPTY)
-        group.name = why_builder_printf(builder, "%s (%s)", why_capture_text(capture, group.name),
-                                        why_capture_text(capture, staged->label));
+    group.short_name =
+        add_label(builder, make_short_name(builder, staged, group.name), staged->label);
+    group.name = add_label(builder, group.name, staged->label);
     return why_column_push(builder->memory, &capture->groups, group);
 }
 

@@ -30,7 +30,7 @@ static void name_process(WhyPerfettoReader *reader, const ProcessDescription *de
     const WhyGroupId process = find_process(
         reader, why_perfetto_translate_pid(reader, description->writer, description->pid));
     if (process != WHY_NONE && description->name != WHY_STR_EMPTY)
-        why_builder_name_process(reader->builder, process, description->name);
+        why_builder_let_process_name_itself(reader->builder, process, description->name);
     if (process != WHY_NONE && description->label != WHY_STR_EMPTY)
         why_builder_label_process(reader->builder, process, description->label);
 }
