@@ -63,7 +63,7 @@ folders = {
   'analysis/simulate': ['analysis/network', 'analysis/explain'],
   'analysis/compare': ['analysis/calls', 'analysis/findings'],
   'export': ['analysis/path', 'base/files'],
-  'view': ['analysis/path'],
+  'view': ['analysis/explain'],
   'render/paint': ['model', 'pango'],
   'render': [
     'render/paint', 'view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'base/files',

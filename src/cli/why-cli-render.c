@@ -79,8 +79,9 @@ bool why_cli_run_render(WhyCli *cli)
         return false;
 
     g_autoptr(WhyTrackList) tracks = why_track_list_new(cli->capture);
-    if (path)
-        why_track_list_show_path(tracks, path);
+    g_autoptr(GArray) raised = path ? why_path_list_tracks(path, cli->capture) : NULL;
+    if (raised)
+        why_track_list_raise(tracks, (const WhyTrackId *)(void *)raised->data, raised->len);
     else
         why_track_list_show_only(tracks, &cli->scope);
     WhyPalette palette;

@@ -68,6 +68,13 @@ WhySliceRun why_row_touching(const WhyCapture *capture, const WhyRow *row, WhyRa
     return (WhySliceRun){first, WHY_GALLOP(i, first, row_end, slices->start[i] > range.end)};
 }
 
+bool why_row_overlaps(const WhyCapture *capture, const WhyRow *row, WhyRange range)
+{
+    const WhySliceId end = row->first + row->len;
+    const WhySliceId slice = WHY_BISECT(i, row->first, end, capture->slices.end[i] > range.start);
+    return slice < end && capture->slices.start[slice] < range.end;
+}
+
 WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime time)
 {
     const WhySlices *slices = &capture->slices;

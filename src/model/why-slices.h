@@ -73,6 +73,8 @@ WhyTime why_slice_self_time(const WhyCapture *capture, WhySliceId slice);
 /* The slices of a row that overlap a range, as why_range_overlaps() has it, and perhaps one at
  * either end that only touches it. */
 WhySliceRun why_row_touching(const WhyCapture *capture, const WhyRow *row, WhyRange range);
+/* Whether a slice of the row has some of its time, or its instant, inside the range. */
+bool why_row_overlaps(const WhyCapture *capture, const WhyRow *row, WhyRange range);
 /* The slice of a row that is at `time`, or else the nearest. */
 WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime time);
 /* The innermost slice of a tier that lasts at `time` or begins then, or WHY_NONE. */

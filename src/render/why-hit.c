@@ -1,6 +1,7 @@
 /* Hit testing: what is at a point of a scene. */
 #include "why-scene.h"
 
+#include "why-hanging.h"
 #include "why-paint.h"
 
 #include <math.h>
@@ -26,6 +27,21 @@ static WhySliceId hit_slice(const WhyScene *scene, const WhyRow *row, WhyTime ti
     return distance_from(scene, slice, x) <= HIT_TOLERANCE ? slice : WHY_NONE;
 }
 
+/* The row that is drawn on a line of a track at a time, or WHY_NONE. */
+static uint32_t find_row(const WhyScene *scene, WhyTrackId id, uint32_t line, WhyTime time)
+{
+    const uint32_t *tier_rows = scene->capture->tracks.at[id].tier_rows;
+    const WhyLines lines = why_track_list_get_lines(scene->tracks, id);
+    const uint32_t depth = line - why_stretch_at(scene, id, time).line;
+    if (depth < why_lines_count(&lines, WHY_TIER_SAMPLED_STACK))
+        return tier_rows[WHY_TIER_SAMPLED_STACK] + depth;
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
+        if (tier != WHY_TIER_SAMPLED_STACK &&
+            line - lines.first[tier] < why_lines_count(&lines, tier))
+            return tier_rows[tier] + line - lines.first[tier];
+    return WHY_NONE;
+}
+
 static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, int64_t y,
                       WhyTime time, WhyHit *hit)
 {
@@ -42,10 +58,11 @@ static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, in
     }
     hit->area = WHY_HIT_TRACK;
     const WhyTrack *track = &scene->capture->tracks.at[entry->item.track];
-    const int64_t row = MAX(y - WHY_TRACK_PADDING, 0) / WHY_ROW_HEIGHT;
+    const uint32_t row = find_row(scene, entry->item.track,
+                                  (uint32_t)(MAX(y - WHY_TRACK_PADDING, 0) / WHY_ROW_HEIGHT), time);
     if (track->counter)
         hit->sample = why_counter_find(track->counter, time);
-    else if (row < why_track_list_count_rows(scene->tracks, entry->item.track))
+    else if (row != WHY_NONE)
         hit->slice = hit_slice(scene, &track->rows[row], time, x);
 }
 
@@ -121,8 +138,12 @@ WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
         const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
         const int64_t pane_y = (int64_t)floor(y) - extent.top + scene->scroll[id];
         const uint32_t index = why_pane_find(pane, pane_y);
-        if (y < extent.top || y >= extent.bottom || index == pane->len)
+        if (y < extent.top || y >= extent.bottom)
             continue;
+        if (index == pane->len) {
+            hit.area = pane_y < pane->height && !scene->is_typical ? WHY_HIT_FOLD : hit.area;
+            continue;
+        }
         const WhyEntry entry = y < why_scene_uncovered_extent(scene, id).top
                                    ? why_scene_sticky_header(scene, id)
                                    : pane->entries[index];

@@ -63,7 +63,7 @@ static bool draw_all_edges(const WhyLayout *layout, unsigned *kinds)
 
 static void draw_notice(const WhyLayout *layout, const char *text)
 {
-    const int bottom = layout->scene->height * layout->scale;
+    const int bottom = why_scene_bottom(layout->scene) * layout->scale;
     const WhyBox box = {layout->right - 240 * layout->scale, bottom - 22 * layout->scale,
                         layout->right, bottom};
     why_draw_box(layout->list, box, layout->palette->header);
@@ -89,7 +89,7 @@ void why_layout_arrows(const WhyLayout *layout)
     const WhyScene *scene = layout->scene;
     const int top = why_scene_pane_extent(scene, WHY_PANE_PINNED).top;
     why_draw_clip(layout->list, why_layout_across(layout, top * layout->scale,
-                                                  (scene->height - top) * layout->scale));
+                                                  (why_scene_bottom(scene) - top) * layout->scale));
     why_layout_path(layout);
     unsigned kinds = 0;
     const bool has_all = !scene->arrow_choice.all_edges || draw_all_edges(layout, &kinds);

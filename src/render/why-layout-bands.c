@@ -8,6 +8,8 @@
 
 #define MIN_TICK_DISTANCE 130
 #define RANGE_LABEL_WIDTH 76
+/* No character of a time is wider. */
+#define DIGIT_WIDTH 9
 #define MIN_VSYNC_DISTANCE 40
 
 static WhyTime choose_tick_step(const WhyLayout *layout)
@@ -59,18 +61,34 @@ void why_layout_grid(const WhyLayout *layout)
     }
 }
 
+/* Where the length of the selected range is written on the ruler; empty if it is not. */
+static WhyBox place_range_label(const WhyLayout *layout)
+{
+    const WhyScope *selected = layout->scene->selected_range;
+    const int left = selected ? MAX(why_layout_x(layout, selected->range.start), layout->left) : 1;
+    const int right = selected ? MIN(why_layout_x(layout, selected->range.end), layout->right) : 0;
+    const int width = left <= right ? RANGE_LABEL_WIDTH * layout->scale : 0;
+    const int x = MAX(MIN((left + right - width) / 2, layout->right - width), layout->left);
+    return (WhyBox){x, 2 * layout->scale, x + width, (WHY_RULER_HEIGHT - 3) * layout->scale};
+}
+
 static void draw_ticks(const WhyLayout *layout)
 {
+    const WhyBox taken = place_range_label(layout);
     const int scale = layout->scale;
     const int bottom = WHY_RULER_HEIGHT * scale;
     FOR_EACH_TICK (layout, tick) {
         const int x = why_layout_x(layout, tick);
         why_draw_box(layout->list, (WhyBox){x, bottom / 3, x + scale, bottom},
                      layout->palette->faint_text);
-        why_draw_text(layout->list,
-                      (WhyBox){x + 5 * scale, 2 * scale, x + MIN_TICK_DISTANCE * scale, bottom},
-                      why_time_to_step(tick, layout->visible.end, layout->tick_step).text,
-                      layout->palette->faint_text, 0);
+        const WhyShortText text = why_time_to_step(tick, layout->visible.end, layout->tick_step);
+        const WhyBox room = {x + 5 * scale, 2 * scale,
+                             x + (5 + DIGIT_WIDTH * (int)g_utf8_strlen(text.text, -1)) * scale,
+                             bottom};
+        /* A part of a number would read as another number. */
+        if (room.left >= layout->left && room.right <= layout->right &&
+            (room.right <= taken.left || room.left >= taken.right))
+            why_draw_text(layout->list, room, text.text, layout->palette->faint_text, 0);
     }
     for (uint32_t i = 0; i < layout->vsync_count; i++) {
         const int x = why_layout_x(layout, layout->vsyncs[i]);
@@ -84,7 +102,7 @@ static void draw_ticks(const WhyLayout *layout)
 /* A vertical line from `top` to the bottom of the picture, `width` logical pixels wide. */
 static void draw_line(const WhyLayout *layout, int x, int width, int top, WhyColor color)
 {
-    const int bottom = layout->scene->height * layout->scale;
+    const int bottom = why_scene_bottom(layout->scene) * layout->scale;
     why_draw_box(layout->list, (WhyBox){x, top, x + width * layout->scale, bottom}, color);
 }
 
@@ -162,13 +180,9 @@ static void draw_range(const WhyLayout *layout, WhyRange range)
     const int right = why_layout_x(layout, range.end);
     draw_line(layout, left, 1, 0, palette->accent);
     draw_line(layout, right, 1, 0, palette->accent);
-    if (right < layout->left || left >= layout->right)
+    const WhyBox label = place_range_label(layout);
+    if (label.left == label.right)
         return;
-    const int width = RANGE_LABEL_WIDTH * scale;
-    const int middle = (MAX(left, layout->left) + MIN(right, layout->right)) / 2;
-    const int label_left = MAX(MIN(middle - width / 2, layout->right - width), layout->left);
-    const WhyBox label = {label_left, 2 * scale, label_left + width,
-                          (WHY_RULER_HEIGHT - 3) * scale};
     why_draw_box(layout->list, (WhyBox){left, 0, right, 2 * scale}, palette->accent);
     why_draw_box(layout->list, label, palette->accent);
     why_draw_text(layout->list, label, why_time_brief(range.end - range.start).text,
@@ -192,18 +206,41 @@ static void draw_band_name(const WhyLayout *layout, WhyBand band, const char *na
         why_draw_title(layout->list, box, name, detail, layout->palette->faint_text, 0);
 }
 
+/* The typical frame's only band has its path, and says which frame it is. */
+static void draw_typical_band(const WhyLayout *layout)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyRange window = scene->path->subject.window;
+    const uint32_t frame = scene->spotlight->typical_frame;
+    WhyBox band = band_box(layout, WHY_BAND_PATH);
+    g_autofree char *title = frame == WHY_NONE ? g_strdup(_("A typical one"))
+                                               : g_strdup_printf(_("Typical: frame %u"), frame);
+    why_draw_title(
+        layout->list,
+        (WhyBox){8 * layout->scale, band.top, layout->left - 2 * layout->scale, band.bottom}, title,
+        why_time_brief(window.end - window.start).text, layout->palette->text, WHY_TEXT_BOLD);
+    why_draw_clip(layout->list, why_layout_across(layout, 0, scene->height * layout->scale));
+    why_layout_path_band(layout, band);
+    draw_line(layout, why_layout_x(layout, window.start), 1, band.top, layout->palette->accent);
+    draw_line(layout, why_layout_x(layout, window.end), 1, band.top, layout->palette->accent);
+}
+
 void why_layout_bands(const WhyLayout *layout)
 {
     const WhyScene *scene = layout->scene;
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
     const int bottom = why_scene_pane_extent(scene, WHY_PANE_PINNED).top * scale;
-    const WhyBox whole = {0, 0, layout->right, bottom};
+    const WhyBox whole = {0, scene->top * scale, layout->right, bottom};
     why_draw_clip(layout->list, whole);
     why_draw_box(layout->list, whole, palette->panel);
     why_draw_box(layout->list, (WhyBox){0, bottom - scale, layout->right, bottom}, palette->border);
     why_draw_box(layout->list, (WhyBox){layout->left - scale, 0, layout->left, bottom},
                  palette->border);
+    if (scene->is_typical) {
+        draw_typical_band(layout);
+        return;
+    }
 
     /* Translators: a length of time, such as "16 ms". */
     g_autofree char *span = g_strdup_printf(
@@ -218,13 +255,13 @@ void why_layout_bands(const WhyLayout *layout)
     draw_band_name(layout, WHY_BAND_TASK, _("Task"),
                    task == WHY_NONE ? "" : why_task_name(layout->capture, task));
 
-    why_draw_clip(layout->list, why_layout_across(layout, 0, scene->height * scale));
+    why_draw_clip(layout->list, why_layout_across(layout, 0, why_scene_bottom(scene) * scale));
     draw_ticks(layout);
     if (scene->notes)
         draw_notes(layout, band_box(layout, WHY_BAND_NOTES));
-    if (scene->frames)
+    if (scene->frames && task == WHY_NONE)
         why_layout_frames_band(layout, band_box(layout, WHY_BAND_FRAMES));
-    if (layout->capture->tasks.list.len > 0)
+    else if (layout->capture->tasks.list.len > 0)
         draw_task_states(layout, band_box(layout, WHY_BAND_TASK));
     if (scene->path)
         why_layout_path_band(layout, band_box(layout, WHY_BAND_PATH));

@@ -101,4 +101,7 @@ void why_layout_frames_band(const WhyLayout *layout, WhyBox band);
 void why_layout_path_band(const WhyLayout *layout, WhyBox band);
 /* Outlines the path's intervals on their tracks, and joins them with arrows. */
 void why_layout_path(const WhyLayout *layout);
+/* These need a spotlight. */
+WhyColor why_layout_culprit_color(const WhyLayout *layout);
+void why_layout_culprits(const WhyLayout *layout);
 void why_layout_arrows(const WhyLayout *layout);

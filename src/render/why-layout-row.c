@@ -18,6 +18,7 @@
 #define MIN_SEPARATED_WIDTH 4
 #define MARKER_HALF_WIDTH 4
 #define OPEN_END_WIDTH 24
+#define CULPRIT_OPACITY 105
 /* This many of the samples in a pixel are probed, and the busiest gives the colour. */
 #define PROBES 4
 
@@ -83,12 +84,12 @@ static void draw_label_and_open_end(const RowPainter *painter, WhySliceId slice,
     const int scale = layout->scale;
     if (why_slice_is_unfinished(capture, slice)) {
         const int steps = MIN(OPEN_END_WIDTH * scale, right - left - 1);
-        for (int i = 0; i < steps && right < layout->right + steps; i++)
-            why_draw_span(layout->list, MAX(right - steps + i, layout->left), right,
+        for (int i = 0; i < steps && right < painter->box.right + steps; i++)
+            why_draw_span(layout->list, MAX(right - steps + i, painter->box.left), right,
                           why_color_mix(color, palette->background, 255 * (i + 1) / (steps + 1)));
     }
-    const WhyBox room = {MAX(left, layout->left) + WHY_LABEL_PADDING * scale, painter->box.top,
-                         MIN(right, layout->right) - scale, painter->box.bottom};
+    const WhyBox room = {MAX(left, painter->box.left) + WHY_LABEL_PADDING * scale, painter->box.top,
+                         MIN(right, painter->box.right) - scale, painter->box.bottom};
     if (room.right - room.left < (WHY_MIN_LABELLED_WIDTH - WHY_LABEL_PADDING) * scale)
         return;
     const WhyLabel *label = why_slice_label(capture, slice);
@@ -123,6 +124,19 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
     return true;
 }
 
+/* Whether a span is a call of a culprit's name, within what is explained or its typical like. */
+static bool is_culprit(const WhyLayout *layout, WhyLabelId label, int left, int right)
+{
+    const WhySpotlight *spotlight = layout->scene->spotlight;
+    const WhyRange window =
+        (layout->scene->is_typical ? spotlight->typical : spotlight->path)->subject.window;
+    for (uint32_t i = 0; i < spotlight->culprit_count; i++)
+        if (why_culprit_has_name(&spotlight->culprits[i], &layout->capture->labels.at[label]))
+            return right > why_layout_x(layout, window.start) &&
+                   left < why_layout_x(layout, window.end);
+    return false;
+}
+
 /* Paints a fold or slice from `left` to `right`. `run` holds that item's slices, and the later
  * slices that were skipped because they end within the same pixels. */
 static inline void paint_item(RowPainter *painter, WhySliceRun run, WhyLabelId label, int left,
@@ -144,7 +158,14 @@ static inline void paint_item(RowPainter *painter, WhySliceRun run, WhyLabelId l
         color = why_layout_fill(layout, &capture->labels.at[label]);
     }
 
-    if (G_UNLIKELY(wide && !painter->fixed_color)) {
+    if (G_UNLIKELY(layout->scene->spotlight && !painter->fixed_color &&
+                   !layout->scene->highlighted) &&
+        is_culprit(layout, label, left, right)) {
+        color = why_color_mix(layout->palette->background, why_layout_culprit_color(layout),
+                              CULPRIT_OPACITY);
+        why_draw_span(layout->list, left, wide ? right - 1 : right, color);
+        draw_label_and_open_end(painter, run.first, left, right - 1, color);
+    } else if (G_UNLIKELY(wide && !painter->fixed_color)) {
         draw_label_and_open_end(painter, run.first, left, right - 1,
                                 draw_span(painter, left, right - 1, color));
     } else if (G_LIKELY(painter->fixed_color || run.end > run.first + 1 ||
@@ -166,15 +187,17 @@ paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
     const WhyLabelId *labels = layout->capture->slices.label + row->first;
     const uint32_t len = level ? level->len : row->len;
 
-    uint32_t index =
-        WHY_BISECT(i, 0, len, (level ? folds[i].end : ends[i]) >= layout->visible.start);
+    /* What ends in the first pixel of a stretch belongs to the stretch before. */
+    const WhyTime from = painter->box.left > layout->left
+                             ? why_layout_time_before(layout, painter->box.left + 1) + 1
+                             : layout->visible.start;
+    uint32_t index = WHY_BISECT(i, 0, len, (level ? folds[i].end : ends[i]) >= from);
     while (index < len) {
         const WhyFold item =
             level ? folds[index]
                   : (WhyFold){starts[index], ends[index], row->first + index, labels[index]};
-        const int left =
-            MAX(why_layout_x(layout, item.start), MAX(painter->painted_right, layout->left));
-        if (left >= layout->right)
+        const int left = MAX(why_layout_x(layout, item.start), painter->painted_right);
+        if (left >= painter->box.right)
             break;
         int right = MAX(why_layout_x(layout, item.end), left + 1);
         /* If the next fold also ends within FOLD_WIDTH, widen this fold to cover it. In a crowded
@@ -194,7 +217,7 @@ paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor fixed_color)
 {
     RowPainter painter = {
-        .layout = layout, .box = box, .fixed_color = fixed_color, .painted_right = layout->left};
+        .layout = layout, .box = box, .fixed_color = fixed_color, .painted_right = box.left};
     if (layout->capture->bookmarks != WHY_NONE &&
         layout->capture->tracks.at[layout->capture->bookmarks].rows == row)
         painter.labelled_instants_end = row->first + row->len;

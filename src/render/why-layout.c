@@ -2,6 +2,9 @@
  * and the outlines of selected slices. why_layout() puts the whole picture together. */
 #include "why-layout-private.h"
 
+#include "why-config.h"
+#include "why-hanging.h"
+
 #include <glib/gi18n-lib.h>
 
 #define INDENT 12
@@ -104,10 +107,14 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
             why_counter_brief(track->counter, MAX(track->counter->max, 0)).text);
         why_draw_text(layout->list, below, scale_text, fainter, 0);
     } else if (below.bottom <= box.bottom) {
-        g_autofree char *process = why_group_dup_title(layout->capture, item.group);
-        const bool adds_tid =
-            tid && !g_str_has_suffix(name, tid) && !g_str_has_suffix(process, tid);
-        why_draw_title(layout->list, below, process, adds_tid ? tid : "", fainter, 0);
+        /* A track that has left its process's header says where it is from. */
+        const bool is_apart = layout->capture->counts.processes > 1 &&
+                              (why_track_list_is_raised(scene->tracks, item.track) ||
+                               why_track_list_has(scene->tracks, item, WHY_ITEM_PINNED));
+        g_autofree char *process =
+            is_apart ? why_group_dup_title(layout->capture, item.group) : NULL;
+        if (process || (tid && !strstr(name, tid)))
+            why_draw_text(layout->list, below, process ? process : tid, fainter, 0);
     }
     return buttons > 0 ? line.bottom - 6 * scale : INT_MIN;
 }
@@ -122,26 +129,27 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
         [WHY_TIER_STACK] = N_("scopes"),   [WHY_TIER_SAMPLED_STACK] = N_("samples"),
         [WHY_TIER_DISPLAY] = N_("display")};
     const WhyTrack *track = &layout->capture->tracks.at[id];
-    const uint32_t shown = why_track_list_count_rows(layout->scene->tracks, id);
+    const WhyLines lines = why_track_list_get_lines(layout->scene->tracks, id);
     const WhyColor color = layout->palette->faint_text;
     const int scale = layout->scale;
     const int left = layout->left - (CAPTION_WIDTH + 4) * scale;
     const int right = layout->left - 5 * scale;
 
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
-        const uint32_t row = track->tier_rows[tier];
-        const int y = device_y(layout, top + (int64_t)row * WHY_ROW_HEIGHT);
+        const int y = device_y(layout, top + (int64_t)lines.first[tier] * WHY_ROW_HEIGHT);
         const WhyBox box = {left, y, right, y + (WHY_ROW_HEIGHT - 1) * scale};
         const char *caption = captions[tier];
         if (tier == WHY_TIER_TASKS && (track->queue || layout->capture->tasks.list.len == 0))
             caption = N_("waits");
         else if (tier == WHY_TIER_STACK && track->queue)
             caption = N_("passes");
-        if (row < MIN(track->tier_rows[tier + 1], shown) && y >= min_caption_y)
+        const bool hangs =
+            tier == WHY_TIER_SAMPLED_STACK && why_lines_count(&lines, WHY_TIER_STACK) > 0;
+        if (why_lines_count(&lines, tier) > 0 && !hangs && y >= min_caption_y)
             why_draw_text(layout->list, box, _(caption), color, WHY_TEXT_RIGHT);
     }
-    const int bottom = device_y(layout, top + (int64_t)shown * WHY_ROW_HEIGHT);
-    if (shown > 1 && shown < track->row_count)
+    const int bottom = device_y(layout, top + (int64_t)lines.first[WHY_TIERS] * WHY_ROW_HEIGHT);
+    if (why_track_list_hides_samples(layout->scene->tracks, id))
         why_draw_text(layout->list, (WhyBox){0, bottom - WHY_ROW_HEIGHT * scale, right, bottom},
                       _("E shows the whole stacks"), color, WHY_TEXT_RIGHT);
 }
@@ -174,20 +182,41 @@ static void draw_background(const WhyLayout *layout, WhyTrackId track, WhyBox bo
     why_draw_end_strip(layout->list, strip);
 }
 
-static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyExtent extent)
+/* Draws the rows of a tier that are in sight, between two x. The first is at `top`. */
+static void draw_tier(const WhyLayout *layout, WhyTier tier, uint32_t count, int64_t top,
+                      WhyBox room)
 {
-    const WhyTrack *track = &layout->capture->tracks.at[id];
-    const uint32_t count = why_track_list_count_rows(layout->scene->tracks, id);
-    top += WHY_TRACK_PADDING;
-    for (int64_t row = MAX(extent.top - top, 0) / WHY_ROW_HEIGHT;
-         row < count && top + row * WHY_ROW_HEIGHT < extent.bottom; row++) {
-        const WhyBox box = why_layout_across(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
-                                             (WHY_ROW_HEIGHT - 1) * layout->scale);
-        if (row >= track->tier_rows[WHY_TIER_CPU_USE] &&
-            row < track->tier_rows[WHY_TIER_CPU_USE + 1])
+    const WhyTrack *track = &layout->capture->tracks.at[layout->track];
+    for (int64_t row = MAX(room.top - top, 0) / WHY_ROW_HEIGHT;
+         row < count && top + row * WHY_ROW_HEIGHT < room.bottom; row++) {
+        const int y = device_y(layout, top + row * WHY_ROW_HEIGHT);
+        const WhyBox box = {room.left, y, room.right, y + (WHY_ROW_HEIGHT - 1) * layout->scale};
+        if (tier == WHY_TIER_CPU_USE)
             why_layout_cpu_use(layout, track, box);
         else
-            why_layout_row(layout, &track->rows[row], box, 0);
+            why_layout_row(layout, &track->rows[track->tier_rows[tier] + row], box, 0);
+    }
+}
+
+static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyExtent extent)
+{
+    const WhyLines lines = why_track_list_get_lines(layout->scene->tracks, id);
+    WhyBox room = {layout->left, extent.top, layout->right, extent.bottom};
+    top += WHY_TRACK_PADDING;
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
+        if (tier != WHY_TIER_SAMPLED_STACK)
+            draw_tier(layout, tier, why_lines_count(&lines, tier),
+                      top + (int64_t)lines.first[tier] * WHY_ROW_HEIGHT, room);
+
+    const uint32_t sampled = why_lines_count(&lines, WHY_TIER_SAMPLED_STACK);
+    for (WhyTime from = layout->visible.start; sampled > 0 && from < layout->visible.end;) {
+        const WhyStretch stretch = why_stretch_from(layout->scene, id, from);
+        room.left = MAX(why_layout_x(layout, from), layout->left);
+        room.right = MIN(why_layout_x(layout, stretch.range.end), layout->right);
+        if (room.left < room.right)
+            draw_tier(layout, WHY_TIER_SAMPLED_STACK, sampled,
+                      top + (int64_t)stretch.line * WHY_ROW_HEIGHT, room);
+        from = stretch.range.end;
     }
 }
 
@@ -224,10 +253,9 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
     const WhyCapture *capture = layout->capture;
     const int scale = layout->scale;
     const WhyTrackId track = why_slice_track(capture, slice);
-    const uint32_t row = why_slice_row(&capture->tracks.at[track], slice);
     WhyPaneId found;
     int64_t top;
-    if (!why_scene_row_top(layout->scene, track, row, &found, &top) || found != pane)
+    if (!why_scene_slice_top(layout->scene, track, slice, &found, &top) || found != pane)
         return;
     const WhyRange range = why_slice_range(capture, slice);
     WhyBox box = {why_layout_x(layout, range.start), device_y(layout, top - 1),
@@ -249,6 +277,22 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
                  color);
 }
 
+static void draw_fold(const WhyLayout *layout, int64_t bottom)
+{
+    const WhyScene *scene = layout->scene;
+    const uint32_t count = why_track_list_count_folded(scene->tracks);
+    WhyBox box = {0, device_y(layout, bottom - WHY_GROUP_HEIGHT), layout->right,
+                  device_y(layout, bottom)};
+    g_autofree char *text = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%u more track", "%u more tracks", count), count);
+    const WhyColor color =
+        scene->hover.area == WHY_HIT_FOLD ? layout->palette->accent : layout->palette->faint_text;
+    why_draw_box(layout->list, box, layout->palette->header);
+    draw_icon(layout, box, 2, ICON_WIDTH, WHY_ICON_COLLAPSED, color);
+    box.left = (2 + ICON_WIDTH) * layout->scale;
+    why_draw_text(layout->list, box, text, color, 0);
+}
+
 static void draw_pane(WhyLayout *layout, WhyPaneId id)
 {
     const WhyScene *scene = layout->scene;
@@ -265,7 +309,13 @@ static void draw_pane(WhyLayout *layout, WhyPaneId id)
     if (sticky.height > 0)
         draw_entry(layout, &sticky, sticky.top + shift, extent);
 
-    const int end = MAX(device_y(layout, pane->height + shift), area.top);
+    const bool has_fold = id == WHY_PANE_MAIN && why_track_list_count_folded(scene->tracks) > 0;
+    if (has_fold && !scene->is_typical)
+        draw_fold(layout, pane->height + shift);
+    const int end =
+        MAX(device_y(layout,
+                     pane->height + shift - (has_fold && scene->is_typical ? WHY_GROUP_HEIGHT : 0)),
+            area.top);
     why_draw_box(layout->list, (WhyBox){0, end, layout->left, area.bottom}, layout->palette->panel);
     area.left = layout->left;
     draw_background(layout, WHY_NONE, (WhyBox){area.left, end, area.right, area.bottom});
@@ -279,7 +329,7 @@ static void draw_pane(WhyLayout *layout, WhyPaneId id)
     outline_slice(layout, id, scene->selected_slice, 2, layout->palette->text);
 }
 
-void why_layout(const WhyScene *scene, WhyDrawList *list)
+static void lay_out_scene(const WhyScene *scene, WhyDrawList *list)
 {
     WhyLayout layout = {
         .scene = scene,
@@ -303,7 +353,7 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
         why_layout_find_path_bars(&layout);
     }
 
-    why_draw_list_reset(list, scene->scale);
+    why_draw_clip(list, (WhyBox){0, 0, layout.right, scene->height * scene->scale});
     const int top = why_scene_pane_extent(scene, WHY_PANE_PINNED).bottom * scene->scale;
     const int bottom = why_scene_pane_extent(scene, WHY_PANE_MAIN).top * scene->scale;
     const WhyColor divider = why_color_mix(scene->palette->border, scene->palette->faint_text, 100);
@@ -312,4 +362,20 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
         draw_pane(&layout, pane);
     why_layout_bands(&layout);
     why_layout_arrows(&layout);
+    if (scene->spotlight && !scene->is_typical)
+        why_layout_culprits(&layout);
+}
+
+void why_layout(const WhyScene *scene, WhyDrawList *list)
+{
+    why_draw_list_reset(list, scene->scale);
+    if (scene->shows_typical) {
+        const WhyScene typical = why_scene_at(scene, G_MAXDOUBLE);
+        why_draw_box(list,
+                     (WhyBox){0, why_scene_bottom(scene) * scene->scale,
+                              scene->width * scene->scale, typical.top * scene->scale},
+                     scene->palette->faint_text);
+        lay_out_scene(&typical, list);
+    }
+    lay_out_scene(scene, list);
 }

@@ -1,8 +1,11 @@
 /* Computes where things are in a picture of the timeline; why-scene.h shows the parts. */
 #include "why-scene.h"
 
+#include "why-hanging.h"
+
 #define SHORTEST_ARROW 10
 #define PINNED_DIVIDER 3
+#define TYPICAL_DIVIDER 2
 #define NOTE_PADDING 12
 #define NOTE_CHAR_WIDTH 7
 #define NOTE_MAX_CHARS 40
@@ -33,24 +36,55 @@ WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
 
 WhyExtent why_scene_band_extent(const WhyScene *scene, WhyBand band)
 {
-    /* The task band stays without a selected task, so that a click does not move the tracks. */
+    /* A click must not move the tracks. So a task's states take the place of the frames, and where
+     * there are none, their band stays without a selected task. */
+    const int shared = scene->frames || scene->capture->tasks.list.len > 0 ? WHY_BAND_HEIGHT : 0;
+    const bool shows_frames = scene->frames && scene->selected_task == WHY_NONE;
     const int heights[WHY_BANDS] = {
         [WHY_BAND_RULER] = WHY_RULER_HEIGHT,
         [WHY_BAND_NOTES] = scene->notes && scene->notes->len > 0 ? WHY_BAND_HEIGHT : 0,
-        [WHY_BAND_FRAMES] = why_scene_frames_height(scene),
-        [WHY_BAND_TASK] = scene->capture->tasks.list.len > 0 ? WHY_BAND_HEIGHT : 0,
+        [WHY_BAND_FRAMES] = shows_frames ? shared : 0,
+        [WHY_BAND_TASK] = shows_frames ? 0 : shared,
         [WHY_BAND_PATH] = scene->path ? WHY_PATH_BAND_HEIGHT : 0,
     };
-    WhyExtent extent = {0, 0};
-    for (WhyBand each = 0; each <= band; each++)
+    WhyExtent extent = {scene->top, scene->top};
+    for (WhyBand each = scene->is_typical ? WHY_BAND_PATH : 0; each <= band; each++)
         extent = (WhyExtent){extent.bottom, extent.bottom + heights[each]};
     return extent;
+}
+
+int why_scene_bottom(const WhyScene *scene)
+{
+    if (!scene->shows_typical)
+        return scene->height;
+    /* Both scenes get the same room for their tracks, unless the first needs less. */
+    const int top = why_scene_band_extent(scene, WHY_BANDS - 1).bottom;
+    const int64_t pinned = why_track_list_get_pane(scene->tracks, WHY_PANE_PINNED)->height;
+    const int64_t needed = why_track_list_get_pane(scene->tracks, WHY_PANE_MAIN)->height +
+                           (pinned > 0 ? pinned + PINNED_DIVIDER : 0);
+    return top + (int)MIN(MAX(needed, 2 * pinned),
+                          MAX(scene->height - top - WHY_PATH_BAND_HEIGHT - TYPICAL_DIVIDER, 0) / 2);
+}
+
+WhyScene why_scene_at(const WhyScene *scene, double y)
+{
+    WhyScene typical = *scene;
+    if (!scene->shows_typical || y < why_scene_bottom(scene))
+        return typical;
+    typical.top = why_scene_bottom(scene) + TYPICAL_DIVIDER;
+    typical.shows_typical = false;
+    typical.is_typical = true;
+    typical.viewport.start =
+        why_time_add_saturating(scene->viewport.start, why_spotlight_shift(scene->spotlight));
+    typical.path = scene->spotlight->typical;
+    typical.selected_interval = WHY_NONE;
+    return typical;
 }
 
 WhyExtent why_scene_pane_extent(const WhyScene *scene, WhyPaneId pane)
 {
     const int top = why_scene_band_extent(scene, WHY_BANDS - 1).bottom;
-    const int bottom = MAX(scene->height, top);
+    const int bottom = MAX(why_scene_bottom(scene), top);
     const int64_t wanted = why_track_list_get_pane(scene->tracks, WHY_PANE_PINNED)->height;
     const int pinned = (int)MIN(wanted, (bottom - top) / 2);
     if (pane == WHY_PANE_PINNED)
@@ -64,7 +98,8 @@ WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane)
     const int64_t scroll = scene->scroll[WHY_PANE_MAIN];
     const uint32_t first = why_pane_find(main, scroll);
     if (pane != WHY_PANE_MAIN || first == main->len || scroll == 0 ||
-        why_group_is_bare(scene->capture, main->entries[first].item.group))
+        why_group_is_bare(scene->capture, main->entries[first].item.group) ||
+        why_track_list_is_raised(scene->tracks, main->entries[first].item.track))
         return (WhyEntry){WHY_NO_ITEM, 0, 0};
     WhyEntry header = {{main->entries[first].item.group, WHY_NONE}, scroll, WHY_GROUP_HEIGHT};
     /* The next process's header pushes the sticky header up and out of sight. */
@@ -106,10 +141,30 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
         why_track_list_locate(scene->tracks, why_item_of_track(scene->capture, track), pane);
     if (!entry)
         return false;
-    const bool laid_out =
-        entry->item.track == track && row < why_track_list_count_rows(scene->tracks, track);
+    const uint32_t line =
+        entry->item.track == track ? why_track_list_find_line(scene->tracks, track, row) : WHY_NONE;
     *top = why_scene_pane_extent(scene, *pane).top - scene->scroll[*pane] + entry->top +
-           WHY_TRACK_PADDING + (laid_out ? (int64_t)row * WHY_ROW_HEIGHT : 0);
+           WHY_TRACK_PADDING + (line == WHY_NONE ? 0 : (int64_t)line * WHY_ROW_HEIGHT);
+    return true;
+}
+
+bool why_scene_slice_top(const WhyScene *scene, WhyTrackId track, WhySliceId slice, WhyPaneId *pane,
+                         int64_t *top)
+{
+    const WhyCapture *capture = scene->capture;
+    const uint32_t row = slice == WHY_NONE ? 0 : why_slice_row(&capture->tracks.at[track], slice);
+    if (!why_scene_row_top(scene, track, row, pane, top))
+        return false;
+    if (slice != WHY_NONE && why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME &&
+        why_track_list_locate(scene->tracks, why_item_of_track(capture, track), pane)->item.track ==
+            track &&
+        why_track_list_find_line(scene->tracks, track, row) != WHY_NONE) {
+        const uint32_t lowest =
+            why_track_list_get_lines(scene->tracks, track).first[WHY_TIER_SAMPLED_STACK];
+        *top -=
+            (int64_t)(lowest - why_stretch_at(scene, track, capture->slices.start[slice]).line) *
+            WHY_ROW_HEIGHT;
+    }
     return true;
 }
 
@@ -121,12 +176,9 @@ static double x_of(const WhyScene *scene, WhyTime time)
 /* False if the end's track is not shown at all. */
 static bool place_end(const WhyScene *scene, const WhyEdgeEnd *end, int *x, int *y, int *in_sight)
 {
-    const uint32_t row = end->slice == WHY_NONE
-                             ? 0
-                             : why_slice_row(&scene->capture->tracks.at[end->track], end->slice);
     WhyPaneId pane;
     int64_t top;
-    if (!why_scene_row_top(scene, end->track, row, &pane, &top))
+    if (!why_scene_slice_top(scene, end->track, end->slice, &pane, &top))
         return false;
 
     const WhyExtent extent = why_scene_uncovered_extent(scene, pane);

@@ -10,6 +10,9 @@
  *     +---------------+-----------------------------+
  *     | Main thread   | the main pane, with a row   |
  *     |               | for each depth of slices    |
+ *     +---------------+-----------------------------+
+ *     | Typical frame | perhaps a second scene, of  |
+ *     | Main thread   | the same tracks at its time |
  */
 #pragma once
 
@@ -17,13 +20,14 @@
 #include "why-draw-list.h"
 #include "why-list.h"
 #include "why-notes.h"
+#include "why-spotlight.h"
 #include "why-track-list.h"
 #include "why-viewport.h"
 
 #define WHY_NAMES_WIDTH 230
 #define WHY_RULER_HEIGHT 24
 #define WHY_BAND_HEIGHT 20
-#define WHY_PATH_BAND_HEIGHT 26
+#define WHY_PATH_BAND_HEIGHT 23
 /* Off-screen x is kept within this of the view, as cairo misdraws huge numbers. */
 #define WHY_OVERHANG 4096
 /* The pin and hide buttons, at the right end of a track's name. */
@@ -36,6 +40,8 @@ typedef enum {
     WHY_HIT_PIN_BUTTON,
     WHY_HIT_HIDE_BUTTON,
     WHY_HIT_TRACK,
+    /* The line that stands for the tracks which are folded away. */
+    WHY_HIT_FOLD,
 } WhyHitArea;
 
 /* What is at a point. Each number is WHY_NONE where there is no such thing. */
@@ -74,10 +80,18 @@ typedef struct {
     const WhyScope *selected_range;
     const WhyArrows *arrows;
     const WhyPath *path;
+    const WhySpotlight *spotlight;
     const WhyNotes *notes;
     const WhyLogLine *selected_log_line;
     /* The slices that a search matched, in ascending order. All others are dimmed. */
     const WhyList *highlighted;
+
+    /* The spotlight's typical frame is shown below. */
+    bool shows_typical;
+    /* This is the lower scene, which why_scene_at() has made. */
+    bool is_typical;
+    /* Where the scene begins. It ends at why_scene_bottom(). */
+    int top;
 
     /* The time that a frame may take; 0 for no limit. */
     WhyTime budget;
@@ -101,6 +115,10 @@ typedef struct {
     int top;
     int bottom;
 } WhyExtent;
+
+/* The scene that is at a height: this one, or that of the typical frame below it. */
+WhyScene why_scene_at(const WhyScene *scene, double y);
+int why_scene_bottom(const WhyScene *scene);
 
 /* A band is one of the horizontal lanes above the tracks, which do not scroll. From the top: */
 typedef enum {
@@ -132,6 +150,9 @@ static inline double why_scene_time_x(const WhyScene *scene, WhyTime time)
  * `top` is the y of its track or of its process's header. Returns false if the track is hidden. */
 bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, WhyPaneId *pane,
                        int64_t *top);
+/* The same for a slice, wherever it hangs. WHY_NONE stands for the track's first row. */
+bool why_scene_slice_top(const WhyScene *scene, WhyTrackId track, WhySliceId slice, WhyPaneId *pane,
+                         int64_t *top);
 /* Sets `ends` to an arrow's tail (left, top) and tip (right, bottom). An end on a row that is
  * scrolled out of sight goes to the edge of its pane. Returns how many ends are on rows in sight,
  * or -1 if there is nothing to draw. */

@@ -45,8 +45,7 @@ static void select_and_reveal(WhySession *session, WhySliceId slice)
     const WhyCapture *capture = session->capture;
     const WhyTrackId track = why_slice_track(capture, slice);
     why_session_select_slice(session, slice);
-    why_session_reveal(session, why_item_of_track(capture, track),
-                       why_slice_row(&capture->tracks.at[track], slice));
+    why_session_reveal(session, why_item_of_track(capture, track), slice);
 }
 
 /* The range to zoom to for a slice. An instant has no length, so it gets a range around it that is
@@ -162,7 +161,7 @@ void why_go_to_work(WhySession *session, WhyTrackId track, WhyTaskId task, WhySl
         why_session_select_task(session, task);
     } else {
         why_session_select_track(session, track);
-        why_session_reveal(session, why_item_of_track(session->capture, track), 0);
+        why_session_reveal(session, why_item_of_track(session->capture, track), WHY_NONE);
     }
     pan_to(session, range);
 }
@@ -265,7 +264,7 @@ void why_go_along_way(WhySession *session, WhyWay way)
     }
 }
 
-void why_go_to_frame(WhySession *session, uint32_t frame)
+static void select_frame(WhySession *session, uint32_t frame)
 {
     const WhyFrame *chosen = &why_session_get_frames(session)->frames[frame];
     const WhyScope scope = {{chosen->start, chosen->end}, NULL, false};
@@ -275,7 +274,13 @@ void why_go_to_frame(WhySession *session, uint32_t frame)
     /* Scroll to the frame's track only for the first frame. A user who steps from frame to frame
      * has already scrolled to the tracks that they want to watch. */
     if (!was_on_frame)
-        why_session_reveal(session, why_item_of_track(session->capture, chosen->subject), 0);
+        why_session_reveal(session, why_item_of_track(session->capture, chosen->subject), WHY_NONE);
+}
+
+void why_go_to_frame(WhySession *session, uint32_t frame)
+{
+    select_frame(session, frame);
+    why_session_show_spotlight(session);
 }
 
 void why_go_to_question(WhySession *session, const WhyQuestion *question)
@@ -287,7 +292,8 @@ void why_go_to_question(WhySession *session, const WhyQuestion *question)
     const WhySubject *subject = &question->subject;
     why_session_select_range(session, &(WhyScope){.range = subject->window}, WHY_NONE);
     zoom_to(session, subject->window, WHY_FIT_MARGIN);
-    why_session_reveal(session, why_item_of_track(session->capture, subject->track), 0);
+    why_session_reveal(session, why_item_of_track(session->capture, subject->track), WHY_NONE);
+    why_session_show_spotlight(session);
 }
 
 static uint32_t find_median_frame(const WhyFrameSeries *series)
@@ -314,8 +320,11 @@ void why_go_to_worst(WhySession *session)
     const WhyFrameSeries *frames = why_session_get_frames(session);
     WhyQuestion worst;
     WhyQuestion selected;
-    if (!why_session_find_default_question(session, &worst))
+    if (!why_session_find_default_question(session, &worst)) {
+        why_session_notice(session,
+                           _("This capture has no frames, and no stretch of work to go to"));
         return;
+    }
     if (frames && why_session_find_selected_question(session, &selected) &&
         why_question_equal(&selected, &worst))
         worst = why_question_of_frame(frames, frames->worst);
@@ -353,7 +362,7 @@ void why_go_to_neighbour_frame(WhySession *session, int direction)
         frame = sees_start ? 0 : why_frame_series_find(frames, middle_of_view(session));
     }
     if (frame < frames->len)
-        why_go_to_frame(session, frame);
+        select_frame(session, frame);
 }
 
 void why_go_to_neighbour_track(WhySession *session, int direction)
@@ -376,7 +385,7 @@ void why_go_to_neighbour_track(WhySession *session, int direction)
     const WhyItem item =
         (index < pinned->len ? pinned->entries[index] : main->entries[index - pinned->len]).item;
     why_session_set_current(session, item);
-    why_session_reveal(session, item, 0);
+    why_session_reveal(session, item, WHY_NONE);
 }
 
 void why_fit_selection(WhySession *session)

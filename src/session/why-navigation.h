@@ -20,6 +20,7 @@ void why_go_to_work(WhySession *session, WhyTrackId track, WhyTaskId task, WhySl
 void why_go_along_arrow(WhySession *session, WhyArrow arrow);
 /* Follows the selection's first arrow that leads that way, and prefers one that is not faint. */
 void why_go_along_way(WhySession *session, WhyWay way);
+/* This and all that go to a question also show its spotlight. */
 void why_go_to_frame(WhySession *session, uint32_t frame);
 /* The question is of a span, or of a frame of the chosen series. */
 void why_go_to_question(WhySession *session, const WhyQuestion *question);

@@ -56,11 +56,32 @@ void why_toggle_path(WhySession *session)
         show_path(session, subject);
 }
 
+void why_toggle_typical(WhySession *session)
+{
+    if (why_session_shows_typical(session)) {
+        why_session_want_typical(session, false);
+    } else if (session->spotlight && session->spotlight->typical) {
+        why_session_move(session,
+                         why_viewport_fit(session->spotlight->path->subject.window, WHY_FIT_MARGIN),
+                         true);
+        why_session_want_typical(session, true);
+    } else if (session->explanation && !session->found_spotlight->typical) {
+        why_session_notice(session, session->explanation->typical->subjects.len > 0
+                                        ? _("This is no longer than usual")
+                                        : _("There are no others to compare this with"));
+    } else {
+        why_session_move(session,
+                         why_viewport_fit(session->question.subject.window, WHY_FIT_MARGIN), true);
+        why_session_want_typical(session, true);
+        why_session_show_spotlight(session);
+    }
+}
+
 void why_show_only_path_tracks(WhySession *session)
 {
-    why_track_list_show_path(session->tracks, session->path);
-    why_session_scroll(session, WHY_PANE_MAIN, 0);
-    why_session_tracks_changed(session);
+    g_autoptr(GArray) tracks = why_path_list_tracks(session->path, session->capture);
+    if (tracks)
+        why_session_raise_tracks(session, tracks);
 }
 
 static void go_to(WhySession *session, const WhyPath *path, uint32_t segment, WhyRange range)
@@ -99,8 +120,13 @@ void why_go_to_cause(WhySession *session)
 {
     const WhyDiagnosis *diagnosis = session->explanation ? session->explanation->diagnosis : NULL;
     session->awaits_cause = session->has_question && !diagnosis && !session->explanation_failure;
-    if (diagnosis && diagnosis->cause_count > 0)
-        why_go_to_evidence(session, why_evidence_of_diagnosis(diagnosis));
-    else if (!session->awaits_cause)
+    if (diagnosis && diagnosis->cause_count > 0) {
+        const WhyEvidence evidence = why_evidence_of_diagnosis(diagnosis);
+        /* From within a spotlight, this only goes deeper. */
+        if (!session->spotlight)
+            why_session_show_spotlight(session);
+        why_go_to_evidence(session, evidence);
+    } else if (!session->awaits_cause) {
         why_session_notice(session, _("There is no cause to go to"));
+    }
 }

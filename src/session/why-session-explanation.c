@@ -85,6 +85,7 @@ typedef struct {
     WhySharedFrames *frames;
     WhyUsual *usual;
     WhyExplanation *explanation;
+    WhySpotlight *spotlight;
 } ExplanationJob;
 
 static void explain(void *data, GCancellable *cancellable, GError **error)
@@ -92,22 +93,28 @@ static void explain(void *data, GCancellable *cancellable, GError **error)
     ExplanationJob *job = data;
     job->explanation =
         why_explanation_new(job->capture, &job->question, job->usual, cancellable, error);
+    if (job->explanation)
+        job->spotlight = why_spotlight_new(job->explanation, cancellable, error);
 }
 
 static void on_explained(void *owner, void *data, const GError *error)
 {
     WhySession *self = owner;
     ExplanationJob *job = data;
-    self->explanation = g_steal_pointer(&job->explanation);
+    self->explanation = error ? NULL : g_steal_pointer(&job->explanation);
+    self->found_spotlight = g_steal_pointer(&job->spotlight);
     self->explanation_failure = error ? g_strdup(error->message) : NULL;
     g_signal_emit_by_name(self, "explanation-changed");
     if (self->awaits_cause)
         why_go_to_cause(self);
+    else if (self->awaits_spotlight)
+        why_session_show_spotlight(self);
 }
 
 static void clear_explanation_job(void *data)
 {
     ExplanationJob *job = data;
+    g_clear_pointer(&job->spotlight, why_spotlight_unref);
     g_clear_pointer(&job->explanation, why_explanation_free);
     g_clear_pointer(&job->usual, why_usual_unref);
     why_shared_frames_unref(job->frames);
@@ -124,20 +131,24 @@ static void start_explaining(WhySession *self)
         self->explanation_failure = g_strdup(why_frame_analysis_get_failure(self->analysis));
         return;
     }
-    const ExplanationJob job = {why_capture_ref(self->capture), self->question,
+    const ExplanationJob job = {why_capture_ref(self->capture),
+                                self->question,
                                 why_shared_frames_ref(self->question_frames),
-                                usual ? why_usual_ref(usual) : NULL, NULL};
+                                usual ? why_usual_ref(usual) : NULL,
+                                NULL,
+                                NULL};
     why_job_start(&self->explaining, &type, &job, self);
 }
 
 void why_session_drop_explanation(WhySession *self)
 {
     why_job_cancel(&self->explaining);
+    g_clear_pointer(&self->found_spotlight, why_spotlight_unref);
     g_clear_pointer(&self->explanation, why_explanation_free);
     g_clear_pointer(&self->explanation_failure, g_free);
     g_clear_pointer(&self->question_frames, why_shared_frames_unref);
     self->has_question = false;
-    self->awaits_cause = false;
+    self->awaits_cause = self->awaits_spotlight = false;
 }
 
 void why_session_explain_selection(WhySession *self)

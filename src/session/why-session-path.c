@@ -46,6 +46,13 @@ void why_session_show_path(WhySession *self, WhySubject subject, bool of_frame)
     why_job_start(&self->finding_path, &type, &job, self);
 }
 
+void why_session_adopt_path(WhySession *self, WhyPath *path, bool of_frame)
+{
+    why_job_cancel(&self->finding_path);
+    self->path_follows_frames = of_frame;
+    set_path(self, why_path_ref(path));
+}
+
 void why_session_path_follow_selection(WhySession *self)
 {
     const uint32_t frame = self->state.frame;
@@ -61,7 +68,10 @@ void why_session_reset_path(WhySession *self, bool follows_frames)
 {
     why_job_cancel(&self->finding_path);
     self->path_follows_frames = follows_frames;
+    why_session_drop_spotlight(self);
+    why_track_list_raise(self->tracks, NULL, 0);
     set_path(self, NULL);
+    g_signal_emit_by_name(self, "tracks-changed");
 }
 
 void why_session_hide_path(WhySession *self)

@@ -50,6 +50,7 @@ struct _WhySession {
     WhySharedFrames *question_frames;
     GCancellable *explaining;
     WhyExplanation *explanation;
+    WhySpotlight *found_spotlight;
     char *explanation_failure;
     /* The user asked to go to the cause before the explanation was there. */
     bool awaits_cause;
@@ -64,6 +65,12 @@ struct _WhySession {
     WhyFindings *findings;
     char *findings_failure;
     const WhyFinding *chosen_finding;
+    /* The frame from which the next worst is counted, or WHY_NONE. */
+    uint32_t ranked_frame;
+    /* why-session-spotlight.c */
+    WhySpotlight *spotlight;
+    bool awaits_spotlight;
+    bool wants_typical;
 
     /* why-session-path.c */
     WhyPath *path;
@@ -86,6 +93,15 @@ void why_session_update_findings(WhySession *self);
 void why_session_drop_findings(WhySession *self);
 /* Counts the next worst frame from the selected one, if that is slow. */
 void why_session_rank_selection(WhySession *self);
+/* Shows a path that is already found. */
+void why_session_adopt_path(WhySession *self, WhyPath *path, bool of_frame);
+
+/* `tracks` is of WhyTrackId. */
+void why_session_raise_tracks(WhySession *self, const GArray *tracks);
+/* Gives the raised tracks the rows that are in view. */
+void why_session_cover_view(WhySession *self);
+void why_session_spotlight_follow_selection(WhySession *self);
+void why_session_drop_spotlight(WhySession *self);
 
 /* False for WHY_NONE, a counter or a CPU. */
 bool why_session_can_have_path(WhySession *self, WhyTrackId track);

@@ -5,6 +5,7 @@ G_DEFINE_FINAL_TYPE(WhySession, why_session, G_TYPE_OBJECT)
 
 void why_session_redraw(WhySession *self, bool animate)
 {
+    why_session_cover_view(self);
     g_signal_emit_by_name(self, "view-changed", animate);
 }
 
@@ -26,6 +27,7 @@ static void why_session_finalize(GObject *object)
     why_job_cancel(&self->finding_path);
     why_session_drop_explanation(self);
     why_session_drop_findings(self);
+    why_session_drop_spotlight(self);
     g_clear_pointer(&self->path, why_path_unref);
     g_ptr_array_unref(self->series);
     g_free(self->awaited_name);
@@ -79,6 +81,7 @@ static void why_session_init(WhySession *self)
     self->state = WHY_VIEW_STATE_EMPTY;
     self->ranked_frame = WHY_NONE;
     self->series = g_ptr_array_new_with_free_func(why_shared_frames_unref);
+    self->wants_typical = true;
     self->budget = WHY_BUDGET_UNCHOSEN;
     self->default_budget = WHY_BUDGET_FROM_CAPTURE;
 }
@@ -112,6 +115,7 @@ void why_session_selection_changed(WhySession *self)
     why_session_explain_selection(self);
     why_session_update_findings(self);
     why_session_rank_selection(self);
+    why_session_spotlight_follow_selection(self);
     g_signal_emit_by_name(self, "selection-changed");
     why_session_redraw(self, true);
 }
@@ -137,11 +141,13 @@ void why_session_tracks_changed(WhySession *self)
     why_session_redraw(self, true);
 }
 
-void why_session_reveal(WhySession *self, WhyItem item, uint32_t row)
+void why_session_reveal(WhySession *self, WhyItem item, WhySliceId slice)
 {
+    const uint32_t row =
+        slice == WHY_NONE ? 0 : why_slice_row(&self->capture->tracks.at[item.track], slice);
     if (item.track != WHY_NONE && why_track_list_reveal(self->tracks, item.track, row))
         why_session_tracks_changed(self);
-    g_signal_emit_by_name(self, "reveal", item.group, item.track, row);
+    g_signal_emit_by_name(self, "reveal", item.group, item.track, slice);
 }
 
 WhyNotes *why_session_get_notes(WhySession *self)

@@ -8,7 +8,7 @@
  *   page-changed                    what fills the window
  *   question-changed                the budget or the baseline
  *   experiment-edited               the changes of what-if
- *   reveal (group, track, row)      a row should be scrolled into sight
+ *   reveal (group, track, slice)    a track or its slice should be scrolled into sight
  *   notice (text)                   a short message for the user
  *
  * A session never changes its capture. A reload makes a new session: see why-workspace.h. */
@@ -21,6 +21,7 @@
 #include "why-job.h"
 #include "why-list.h"
 #include "why-saved-view.h"
+#include "why-spotlight.h"
 
 #define WHY_TYPE_SESSION (why_session_get_type())
 G_DECLARE_FINAL_TYPE(WhySession, why_session, WHY, SESSION, GObject)
@@ -33,8 +34,8 @@ void why_session_notice(WhySession *self, const char *text);
 /* Call why_session_tracks_changed() after changing the list. */
 WhyTrackList *why_session_get_tracks(WhySession *self);
 void why_session_tracks_changed(WhySession *self);
-/* Shows a row if it is hidden, and scrolls to it. */
-void why_session_reveal(WhySession *self, WhyItem item, uint32_t row);
+/* Shows an item if it is hidden, and scrolls to its `slice`, or to its top for WHY_NONE. */
+void why_session_reveal(WhySession *self, WhyItem item, WhySliceId slice);
 
 WhyNotes *why_session_get_notes(WhySession *self);
 void why_session_set_notes(WhySession *self, WhyNotes *notes);
@@ -137,6 +138,18 @@ const WhyQuestion *why_session_get_question(WhySession *self);
 /* Both are NULL while the job runs, and then one is set. */
 const WhyExplanation *why_session_get_explanation(WhySession *self);
 const char *why_session_get_explanation_failure(WhySession *self);
+
+/* The spotlight shows an explanation on the timeline, with its path. It stays while things in it
+ * are selected, follows to another frame, and ends with the path. */
+
+/* Shows that of the present question, as soon as it is explained. */
+void why_session_show_spotlight(WhySession *self);
+/* NULL if none is shown. */
+const WhySpotlight *why_session_get_spotlight(WhySession *self);
+/* Whether the timeline has the spotlight's typical frame below it. That needs its subject in view.
+ */
+bool why_session_shows_typical(WhySession *self);
+void why_session_want_typical(WhySession *self, bool is_wanted);
 
 /* The critical path. */
 

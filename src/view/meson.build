@@ -1,1 +1,4 @@
-sources = files('why-arrangement.c', 'why-notes.c', 'why-track-list.c', 'why-viewport.c')
+sources = files(
+  'why-arrangement.c', 'why-evidence.c', 'why-notes.c', 'why-spotlight.c', 'why-track-list.c',
+  'why-track-rows.c', 'why-viewport.c',
+)

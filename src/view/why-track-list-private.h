@@ -1,4 +1,4 @@
-/* The track list's fields, which why-arrangement.c reads and writes too. */
+/* The track list's fields, which the other files of this folder read and write too. */
 #pragma once
 
 #include "why-track-list.h"
@@ -7,7 +7,18 @@ typedef struct {
     uint8_t flags;
     /* The index of the item's entry in its pane, or WHY_NONE if it has none. */
     uint32_t entry;
+    /* One more than a track's index in `raised`, or 0. */
+    uint32_t raised;
 } WhyItemState;
+
+typedef struct {
+    WhyTrackId track;
+    /* How many rows of each tier it shows. */
+    uint32_t rows[WHY_TIERS];
+} WhyRaisedTrack;
+
+/* How many rows of its sampled stacks a track shows with WHY_ITEM_SHALLOW. */
+#define WHY_SHALLOW_ROWS 8
 
 struct WhyTrackList {
     const WhyCapture *capture;
@@ -19,6 +30,10 @@ struct WhyTrackList {
     WhyTrackId *track_order;
     WhyTrackId *pinned;
     uint32_t pinned_count;
+    /* Of WhyRaisedTrack. */
+    GArray *raised;
+    bool is_folded;
+    uint32_t folded_count;
     WhyPane panes[WHY_PANES];
 };
 

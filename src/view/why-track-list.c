@@ -5,7 +5,6 @@
 
 /* A flag beside those of WhyItemFlag: the text filter leaves the track out. */
 #define FILTERED_OUT (1 << 7)
-#define SHALLOW_ROWS 8
 /* In a capture of more than FEW_TRACKS tracks, a track is "quiet", and starts collapsed, if it has
  * under a tenth of the mean number of slices per track. */
 #define FEW_TRACKS 16
@@ -21,21 +20,12 @@ bool why_track_list_has(const WhyTrackList *list, WhyItem item, WhyItemFlag flag
     return state_of(list, item)->flags & flag;
 }
 
-uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId id)
-{
-    const WhyTrack *track = &list->capture->tracks.at[id];
-    const unsigned flags = list->tracks[id].flags;
-    const uint32_t shallow = track->tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS;
-    const uint32_t expanded = flags & WHY_ITEM_SHALLOW ? shallow : UINT32_MAX;
-    return MIN(track->row_count, flags & WHY_ITEM_COLLAPSED ? 1 : expanded);
-}
-
 static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
 {
     WhyPane *pane = &list->panes[id];
     WhyEntry entry = {item, pane->height, WHY_GROUP_HEIGHT};
     if (item.track != WHY_NONE) {
-        const int64_t rows = MAX(why_track_list_count_rows(list, item.track), 1);
+        const int64_t rows = MAX(why_track_list_get_lines(list, item.track).first[WHY_TIERS], 1);
         const bool is_graph = list->capture->tracks.at[item.track].counter &&
                               !why_track_list_has(list, item, WHY_ITEM_COLLAPSED);
         entry.height =
@@ -46,6 +36,11 @@ static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
     pane->height += entry.height;
 }
 
+static bool belongs_in_main_pane(const WhyTrackList *list, WhyTrackId track)
+{
+    return !(list->tracks[track].flags & (WHY_ITEM_HIDDEN | WHY_ITEM_PINNED | FILTERED_OUT));
+}
+
 static void add_group(WhyTrackList *list, WhyGroupId group)
 {
     const WhyTrackId *order = why_track_list_get_order(list, group);
@@ -53,10 +48,13 @@ static void add_group(WhyTrackList *list, WhyGroupId group)
     const bool is_bare = why_group_is_bare(list->capture, group);
     state->entry = WHY_NONE;
     for (uint32_t i = 0; i < list->capture->groups.at[group].track_count; i++) {
-        list->tracks[order[i]].entry = WHY_NONE;
-        if (state->flags & WHY_ITEM_HIDDEN ||
-            list->tracks[order[i]].flags & (WHY_ITEM_HIDDEN | WHY_ITEM_PINNED | FILTERED_OUT))
+        if (state->flags & WHY_ITEM_HIDDEN || !belongs_in_main_pane(list, order[i]) ||
+            list->tracks[order[i]].raised)
             continue;
+        if (list->is_folded) {
+            list->folded_count++;
+            continue;
+        }
         if (state->entry == WHY_NONE && !is_bare)
             add_entry(list, WHY_PANE_MAIN, (WhyItem){group, WHY_NONE});
         if (is_bare || !(state->flags & WHY_ITEM_COLLAPSED))
@@ -68,8 +66,18 @@ void why_track_list_lay_out(WhyTrackList *list)
 {
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         list->panes[pane] = (WhyPane){.entries = list->panes[pane].entries};
+    list->folded_count = 0;
+    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++)
+        list->tracks[track].entry = WHY_NONE;
+    for (unsigned i = 0; i < list->raised->len; i++) {
+        const WhyTrackId track = g_array_index(list->raised, WhyRaisedTrack, i).track;
+        if (belongs_in_main_pane(list, track))
+            add_entry(list, WHY_PANE_MAIN, why_item_of_track(list->capture, track));
+    }
     for (size_t i = 0; i < list->capture->groups.len; i++)
         add_group(list, list->group_order[i]);
+    if (list->folded_count > 0)
+        list->panes[WHY_PANE_MAIN].height += WHY_GROUP_HEIGHT;
     for (unsigned i = 0; i < list->pinned_count; i++)
         add_entry(list, WHY_PANE_PINNED, why_item_of_track(list->capture, list->pinned[i]));
 }
@@ -170,6 +178,7 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
     list->group_order = g_new0(uint32_t, items);
     list->track_order = list->group_order + capture->groups.len;
     list->pinned = g_new(WhyTrackId, items);
+    list->raised = g_array_new(FALSE, FALSE, sizeof(WhyRaisedTrack));
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         list->panes[pane].entries = g_new(WhyEntry, items);
     why_track_list_reset(list);
@@ -182,6 +191,7 @@ void why_track_list_free(WhyTrackList *list)
     g_free(list->groups);
     g_free(list->group_order);
     g_free(list->pinned);
+    g_array_unref(list->raised);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         g_free(list->panes[pane].entries);
     g_free(list);
@@ -243,16 +253,40 @@ void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope)
     why_track_list_lay_out(list);
 }
 
-void why_track_list_show_path(WhyTrackList *list, const WhyPath *path)
+static void raise_track(WhyTrackList *list, WhyTrackId track)
 {
-    g_auto(WhyScope) scope = {.tracks = why_path_dup_tracks(path, list->capture)};
-    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
-        if (!why_scope_has_track(&scope, track))
-            continue;
-        why_item_state_set(group_state_of(list, track), WHY_ITEM_COLLAPSED, false);
-        why_item_state_set(&list->tracks[track], FILTERED_OUT, false);
+    g_array_append_val(list->raised, ((WhyRaisedTrack){.track = track}));
+    list->tracks[track].raised = list->raised->len;
+}
+
+void why_track_list_raise(WhyTrackList *list, const WhyTrackId *tracks, uint32_t len)
+{
+    for (unsigned i = 0; i < list->raised->len; i++)
+        list->tracks[g_array_index(list->raised, WhyRaisedTrack, i).track].raised = 0;
+    g_array_set_size(list->raised, 0);
+    for (uint32_t i = 0; i < len; i++) {
+        raise_track(list, tracks[i]);
+        why_item_state_set(&list->tracks[tracks[i]],
+                           WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED | FILTERED_OUT, false);
     }
-    why_track_list_show_only(list, &scope);
+    list->is_folded = len > 0;
+    why_track_list_lay_out(list);
+}
+
+bool why_track_list_is_raised(const WhyTrackList *list, WhyTrackId track)
+{
+    return track != WHY_NONE && list->tracks[track].raised;
+}
+
+void why_track_list_unfold(WhyTrackList *list)
+{
+    list->is_folded = false;
+    why_track_list_lay_out(list);
+}
+
+uint32_t why_track_list_count_folded(const WhyTrackList *list)
+{
+    return list->folded_count;
 }
 
 uint32_t why_track_list_count_hidden(const WhyTrackList *list)
@@ -279,22 +313,44 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
         if (matches)
             why_item_state_set(group_state_of(list, track), WHY_ITEM_COLLAPSED, false);
     }
+    list->is_folded &= !has_filter;
     why_track_list_lay_out(list);
 }
 
 bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
 {
+    const WhyTrack *shown = &list->capture->tracks.at[track];
     WhyItemState *state = &list->tracks[track];
-    const bool row_is_collapsed = row > 0 && row >= why_track_list_count_rows(list, track);
-    if (row >= list->capture->tracks.at[track].tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS)
-        why_item_state_set(state, WHY_ITEM_SHALLOW, false);
-    if (state->entry != WHY_NONE && !row_is_collapsed)
+    if (state->entry != WHY_NONE &&
+        (row == 0 || why_track_list_find_line(list, track, row) != WHY_NONE))
         return false;
-    why_item_state_set(
-        state, WHY_ITEM_HIDDEN | FILTERED_OUT | (row_is_collapsed ? WHY_ITEM_COLLAPSED : 0), false);
-    if (!(state->flags & WHY_ITEM_PINNED))
+    if (list->is_folded && !state->raised)
+        raise_track(list, track);
+    for (WhyTier tier = 0; state->raised && tier < WHY_TIERS; tier++) {
+        uint32_t *rows = &g_array_index(list->raised, WhyRaisedTrack, state->raised - 1).rows[tier];
+        if (row >= shown->tier_rows[tier] && row < shown->tier_rows[tier + 1])
+            *rows = MAX(*rows, row - shown->tier_rows[tier] + 1);
+    }
+    if (row >= shown->tier_rows[WHY_TIER_SAMPLED_STACK] + WHY_SHALLOW_ROWS)
+        why_item_state_set(state, WHY_ITEM_SHALLOW, false);
+    why_item_state_set(state, WHY_ITEM_HIDDEN | FILTERED_OUT | (row > 0 ? WHY_ITEM_COLLAPSED : 0),
+                       false);
+    if (!(state->flags & WHY_ITEM_PINNED) && !state->raised)
         why_item_state_set(group_state_of(list, track), WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED,
                            false);
+    why_track_list_lay_out(list);
+    return true;
+}
+
+/* The arguments are as WhyItemState's `raised`. */
+static bool move_raised(WhyTrackList *list, uint32_t from, uint32_t to)
+{
+    if (!from || !to)
+        return false;
+    const WhyRaisedTrack moved = g_array_index(list->raised, WhyRaisedTrack, from - 1);
+    g_array_insert_val(g_array_remove_index(list->raised, from - 1), to - 1, moved);
+    for (unsigned i = 0; i < list->raised->len; i++)
+        list->tracks[g_array_index(list->raised, WhyRaisedTrack, i).track].raised = i + 1;
     why_track_list_lay_out(list);
     return true;
 }
@@ -306,6 +362,9 @@ bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target)
         return false;
     if (pinned)
         reorder(list->pinned, item.track, target.track);
+    else if (why_track_list_is_raised(list, item.track) ||
+             why_track_list_is_raised(list, target.track))
+        return move_raised(list, state_of(list, item)->raised, state_of(list, target)->raised);
     else if ((item.track == WHY_NONE || why_group_is_bare(list->capture, item.group)) &&
              item.group != target.group)
         reorder(list->group_order, item.group, target.group);

@@ -11,7 +11,9 @@
  *                     26      60      Main thread      3 rows
  *                     86      24      Worker 0         collapsed to its first row
  *                    110      26    > Renderer         collapsed: its tracks have no entries
- */
+ *
+ * To show a cause, some tracks are raised: they come first, without headers, and with only the rows
+ * that have been needed. The others are folded away until asked for. That is never stored. */
 #pragma once
 
 #include "why-path.h"
@@ -85,8 +87,23 @@ const WhyPane *why_track_list_get_pane(const WhyTrackList *list, WhyPaneId pane)
 uint32_t why_pane_find(const WhyPane *pane, int64_t y);
 /* An item's entry, or that of its process when that is collapsed. NULL if it is not shown. */
 const WhyEntry *why_track_list_locate(const WhyTrackList *list, WhyItem item, WhyPaneId *pane);
-/* How many of a track's rows are laid out. */
-uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId track);
+
+/* The lines of a track's entry. Each tier has its first rows on the lines from `first[tier]` up to
+ * `first[tier + 1]`, and its other rows are not laid out. */
+typedef struct {
+    uint32_t first[WHY_TIERS + 1];
+} WhyLines;
+
+static inline uint32_t why_lines_count(const WhyLines *lines, WhyTier tier)
+{
+    return lines->first[tier + 1] - lines->first[tier];
+}
+
+WhyLines why_track_list_get_lines(const WhyTrackList *list, WhyTrackId track);
+/* Whether WHY_ITEM_SHALLOW cuts the track's sampled stacks short. */
+bool why_track_list_hides_samples(const WhyTrackList *list, WhyTrackId track);
+/* WHY_NONE if the row is not laid out. */
+uint32_t why_track_list_find_line(const WhyTrackList *list, WhyTrackId track, uint32_t row);
 /* A process's tracks in their present order, hidden ones too. */
 const WhyTrackId *why_track_list_get_order(const WhyTrackList *list, WhyGroupId group);
 
@@ -96,9 +113,17 @@ void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool
 void why_track_list_collapse_groups(WhyTrackList *list, bool collapsed);
 /* Hides the tracks outside a scope, unless they are pinned, and shows all others. */
 void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope);
-/* Shows only the tracks on a path, and expands their processes. */
-void why_track_list_show_path(WhyTrackList *list, const WhyPath *path);
 uint32_t why_track_list_count_hidden(const WhyTrackList *list);
+
+/* Raises these tracks in this order, and folds the others away. With none, it undoes that. */
+void why_track_list_raise(WhyTrackList *list, const WhyTrackId *tracks, uint32_t len);
+bool why_track_list_is_raised(const WhyTrackList *list, WhyTrackId track);
+/* Gives the raised tracks the rows that they use in a range, beside those that they have. */
+void why_track_list_cover(WhyTrackList *list, WhyRange range);
+/* Shows the other tracks below the raised ones. */
+void why_track_list_unfold(WhyTrackList *list);
+/* While there are any, the main pane ends with a line of WHY_GROUP_HEIGHT that has no entry. */
+uint32_t why_track_list_count_folded(const WhyTrackList *list);
 
 /* Shows only the tracks that match (see why_track_matches()) one of the texts between commas. */
 void why_track_list_set_filter(WhyTrackList *list, const char *filter);

@@ -213,9 +213,8 @@ static void add_inside(const WhyDiagnosis *diagnosis, const WhyCause *cause, cha
 static void add_occupant(const WhyCapture *capture, const WhyCause *cause, char **text)
 {
     const WhyOccupants *occupants = &cause->occupants;
-    const double share =
-        occupants->len > 0 ? (double)occupants->at[0].time / (double)occupants->available : 0;
-    if (share < 0.4)
+    const double share = why_occupants_top_share(occupants);
+    if (!why_occupants_have_culprit(occupants))
         return;
     g_autofree char *name =
         why_text_dup_short_name(capture, why_slice_label(capture, occupants->at[0].longest)->key);

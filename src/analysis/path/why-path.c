@@ -154,16 +154,6 @@ uint32_t why_path_segment_at(const WhyPath *path, WhyTime time)
     return WHY_BISECT(i, 0, (uint32_t)path->segments.len, path->segments.at[i].range.end > time);
 }
 
-GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture)
-{
-    bool *chosen = g_new0(bool, capture->tracks.len + 1);
-    if (path->subject.track != WHY_NONE)
-        chosen[path->subject.track] = true;
-    for (size_t i = 0; i < path->intervals.len; i++)
-        chosen[path->intervals.at[i].track] = true;
-    return g_bytes_new_take(chosen, capture->tracks.len + 1);
-}
-
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t index)
 {
     const WhySegment *segment = &path->segments.at[index];

@@ -55,8 +55,6 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
 /* The interval or segment at a time in the window. */
 uint32_t why_path_interval_at(const WhyPath *path, WhyTime time);
 uint32_t why_path_segment_at(const WhyPath *path, WhyTime time);
-/* Which tracks the path visits, in the form of WhyScope's `tracks`. */
-GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture);
 
 /* A segment is named after its task, or else its slice, or else its track. */
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t segment);

@@ -26,6 +26,18 @@ typedef struct {
     bool partial;
 } WhyOccupants;
 
+/* The first name's share of the workers' time. */
+static inline double why_occupants_top_share(const WhyOccupants *occupants)
+{
+    return occupants->len > 0 ? (double)occupants->at[0].time / (double)occupants->available : 0;
+}
+
+/* Whether the first name held enough of the workers to be blamed for the wait. */
+static inline bool why_occupants_have_culprit(const WhyOccupants *occupants)
+{
+    return why_occupants_top_share(occupants) >= 0.4;
+}
+
 /* Whether a thread's top level is mostly unpinned tasks. A thread that runs tasks only inside its
  * own waits is no worker. */
 bool why_track_is_worker(const WhyCapture *capture, WhyTrackId track);

@@ -50,7 +50,7 @@ static void choose(WhySession *session, const WhyTableRow *row)
     if (pass->slice != WHY_NONE)
         why_go_to_slice(session, pass->slice);
     else
-        why_session_reveal(session, why_item_of_track(row->capture, pass->queue), 0);
+        why_session_reveal(session, why_item_of_track(row->capture, pass->queue), WHY_NONE);
 }
 
 const WhyPanelKind why_gpu_panel = {

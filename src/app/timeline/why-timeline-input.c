@@ -25,6 +25,12 @@ typedef enum {
     KEY_RIGHT = 1 << 3
 } HeldKey;
 
+static WhyScene get_scene_at(WhyTimeline *self, double y)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    return why_scene_at(&scene, y);
+}
+
 static void pan_pixels(WhyTimeline *self, double pixels, bool animate)
 {
     const WhyScene scene = why_timeline_get_scene(self);
@@ -38,7 +44,7 @@ static void pan_pixels(WhyTimeline *self, double pixels, bool animate)
 /* Pans, and scrolls the pane that is at `y`. */
 static void move_pixels(WhyTimeline *self, double dx, double dy, double y, bool animate)
 {
-    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyScene scene = get_scene_at(self, y);
     const WhyExtent pinned = why_scene_pane_extent(&scene, WHY_PANE_PINNED);
     const bool is_pinned = y >= pinned.top && y < pinned.bottom;
     pan_pixels(self, dx, animate);
@@ -125,7 +131,7 @@ static void choose_tracks(const WhyScene *scene, double top, double bottom, WhyS
 
 static void on_drag_begin(WhyTimeline *self, double x, double y)
 {
-    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyScene scene = get_scene_at(self, y);
     gtk_widget_grab_focus(GTK_WIDGET(self));
     stop_coasting(self);
     self->drag = WHY_DRAG_PENDING;
@@ -161,7 +167,7 @@ static void on_drag_update(WhyTimeline *self, double dx, double dy, GtkGestureDr
     if (self->drag == WHY_DRAG_PENDING && hypot(dx, dy) >= DRAG_THRESHOLD)
         start_drag(self, gesture, x);
 
-    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyScene scene = get_scene_at(self, y);
     if (self->drag == WHY_DRAG_PAN) {
         move_pixels(self, self->dragged_x - dx, round(self->dragged_y) - round(dy), y, false);
         self->dragged_x = dx;
@@ -183,7 +189,7 @@ static void click(WhyTimeline *self, const WhyHit *hit)
         [WHY_HIT_NAME] = "session.collapse-track",
         [WHY_HIT_PIN_BUTTON] = "session.pin-track",
         [WHY_HIT_HIDE_BUTTON] = "session.hide-track",
-        [WHY_HIT_TRACK] = NULL,
+        [WHY_HIT_FOLD] = "session.show-hidden",
     };
     WhySession *session = self->session;
     if (hit->item.group != WHY_NONE && hit->arrow == WHY_NONE)
@@ -210,13 +216,13 @@ static void click(WhyTimeline *self, const WhyHit *hit)
 
 static void on_drag_end(WhyTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
 {
-    const WhyScene scene = why_timeline_get_scene(self);
     const unsigned button = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture));
     const WhyDrag drag = self->drag;
     const WhyHit *hit = &self->drag_hit;
     double x;
     double y;
     gtk_gesture_drag_get_start_point(gesture, &x, &y);
+    const WhyScene scene = get_scene_at(self, y);
     self->drag = WHY_DRAG_NONE;
     gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
     gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -229,7 +235,9 @@ static void on_drag_end(WhyTimeline *self, double dx, double dy, GtkGestureDrag 
             why_track_list_move(why_session_get_tracks(self->session), hit->item, target))
             why_session_tracks_changed(self->session);
     } else if (drag == WHY_DRAG_PENDING && button == GDK_BUTTON_PRIMARY) {
-        click(self, hit);
+        /* The typical frame's path is not the one that the session can step along. */
+        if (!scene.is_typical || hit->area != WHY_HIT_BAND)
+            click(self, hit);
     } else if (drag == WHY_DRAG_PENDING && button == GDK_BUTTON_SECONDARY) {
         if (hit->slice != WHY_NONE)
             why_session_select_slice(self->session, hit->slice);

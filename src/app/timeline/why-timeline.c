@@ -47,6 +47,8 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     scene.current = state->current;
     scene.selected_task = state->task;
     scene.path = why_session_get_path(session);
+    scene.spotlight = why_session_get_spotlight(session);
+    scene.shows_typical = why_session_shows_typical(session);
     scene.notes = why_session_get_notes(session);
     scene.selected_interval = why_session_get_interval(session);
     scene.selected_log_line =
@@ -56,8 +58,9 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     scene.arrow_choice = why_session_get_arrow_choice(session);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         scene.scroll[pane] = clamp_scroll(&scene, pane, state->scroll[pane]);
+    const WhyScene pointed = why_scene_at(&scene, self->canvas.pointer_y);
     if (self->drag <= WHY_DRAG_PENDING)
-        scene.hover = why_scene_hit(&scene, self->canvas.pointer_x, self->canvas.pointer_y);
+        scene.hover = why_scene_hit(&pointed, self->canvas.pointer_x, self->canvas.pointer_y);
     return scene;
 }
 
@@ -181,16 +184,20 @@ void why_timeline_scroll_by(WhyTimeline *self, WhyPaneId pane, double pixels)
                        clamp_scroll(&scene, pane, scene.scroll[pane] + llround(pixels)));
 }
 
-static void on_reveal(WhyTimeline *self, WhyGroupId group, WhyTrackId track, uint32_t row)
+static void on_reveal(WhyTimeline *self, WhyGroupId group, WhyTrackId track, WhySliceId slice)
 {
-    const WhyScene scene = why_timeline_get_scene(self);
+    WhyScene scene = why_timeline_get_scene(self);
+    /* Where a sampled function hangs depends on the view, which may be on its way. */
+    scene.viewport = why_session_get_state(self->session)->viewport;
     WhyPaneId pane;
     const WhyEntry *entry = why_track_list_locate(scene.tracks, (WhyItem){group, track}, &pane);
     if (!entry)
         return;
     const WhyExtent extent = why_scene_pane_extent(&scene, pane);
     const int64_t height = extent.bottom - extent.top;
-    const int64_t top = entry->top + (int64_t)row * WHY_ROW_HEIGHT - scene.scroll[pane];
+    int64_t top = entry->top - scene.scroll[pane];
+    if (track != WHY_NONE && why_scene_slice_top(&scene, track, slice, &pane, &top))
+        top -= extent.top + WHY_TRACK_PADDING;
     const int sticky_height =
         track == WHY_NONE ? 0 : why_scene_uncovered_extent(&scene, pane).top - extent.top;
     if (top >= sticky_height && top + WHY_ROW_HEIGHT + WHY_TRACK_PADDING <= height)
@@ -207,7 +214,8 @@ static gboolean why_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboo
                                            GtkTooltip *tooltip)
 {
     WhyTimeline *self = WHY_TIMELINE(widget);
-    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyScene whole = why_timeline_get_scene(self);
+    const WhyScene scene = why_scene_at(&whole, y);
     g_autofree char *markup = keyboard ? NULL : why_hit_dup_markup(&scene, &scene.hover);
     why_canvas_fill_tooltip(tooltip, markup, x, y);
     return markup != NULL;

@@ -37,6 +37,7 @@ const WhyKey why_keys[] = {
     {"session.next-frame", "Page_Down", WHY_IN_VIEW, N_("Next frame")},
     {"session.first-cause", "y", WHY_IN_VIEW, N_("Go to the cause")},
     {"session.copy-why", "<Control><Shift>c", WHY_IN_VIEW, N_("Copy the explanation")},
+    {"session.typical", "t", WHY_IN_VIEW, N_("Show or hide a typical frame")},
     {"session.path", "c", WHY_IN_VIEW, N_("Show or hide the critical path")},
     {"session.path-tracks", "<Shift>c", WHY_IN_VIEW, N_("Show only its tracks")},
     {"session.path-back", "comma", WHY_IN_VIEW, N_("Step back along it")},

@@ -114,7 +114,7 @@ static void toggle_track(WhySession *session, int flag)
     why_session_tracks_changed(session);
     /* A track that collapses while its top is out of sight would vanish. */
     if (flag == WHY_ITEM_COLLAPSED && why_track_list_has(tracks, item, flag))
-        why_session_reveal(session, item, 0);
+        why_session_reveal(session, item, WHY_NONE);
 }
 
 /* Shortens or expands the sampled stacks of the current track. If that track has no samples, the
@@ -141,7 +141,7 @@ static void move_track(WhySession *session, int direction)
     if (!why_track_list_nudge(why_session_get_tracks(session), item, direction))
         return;
     why_session_tracks_changed(session);
-    why_session_reveal(session, item, 0);
+    why_session_reveal(session, item, WHY_NONE);
 }
 
 static void collapse_all(WhySession *session, int collapsed)
@@ -152,7 +152,11 @@ static void collapse_all(WhySession *session, int collapsed)
 
 static void show_hidden(View *view, int unused)
 {
-    why_track_list_show_only(why_session_get_tracks(view->session), &WHY_SCOPE_EVERYTHING);
+    WhyTrackList *tracks = why_session_get_tracks(view->session);
+    if (why_track_list_count_folded(tracks) > 0)
+        why_track_list_unfold(tracks);
+    else
+        why_track_list_show_only(tracks, &WHY_SCOPE_EVERYTHING);
     why_session_tracks_changed(view->session);
     gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
 }
@@ -252,7 +256,6 @@ typedef enum {
     WITH_SLICE,
     WITH_TRACK,
     WITH_FRAMES,
-    WITH_FRAMES_OR_SPANS,
     WITH_FRAMES_AND_SLICE,
     WITH_CHANGES,
     WITH_QUESTION,
@@ -297,6 +300,7 @@ static const Command commands[] = {
     {"first-cause", WITH_QUESTION, .call = why_go_to_cause},
     {"copy-why", WITH_QUESTION, .run = copy_why},
     {"path", ALWAYS, .call = why_toggle_path},
+    {"typical", WITH_QUESTION, .call = why_toggle_typical},
     {"path-tracks", WITH_PATH, .call = why_show_only_path_tracks},
     {"path-back", WITH_PATH, -1, .call_with = why_go_to_neighbour_interval},
     {"path-forward", WITH_PATH, 1, .call_with = why_go_to_neighbour_interval},
@@ -305,9 +309,9 @@ static const Command commands[] = {
     {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame, .keeps_page = true},
     {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame, .keeps_page = true},
     {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame, .keeps_page = true},
-    {"worst", WITH_FRAMES_OR_SPANS, .call = why_go_to_worst, .keeps_page = true},
     {"next-worst", WITH_FRAMES, 1, .call_with = why_go_to_next_worst, .keeps_page = true},
     {"previous-worst", WITH_FRAMES, -1, .call_with = why_go_to_next_worst, .keeps_page = true},
+    {"worst", ALWAYS, .call = why_go_to_worst, .keeps_page = true},
     {"back", CAN_GO_BACK, -1, .call_with = why_session_travel, .keeps_page = true},
     {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel, .keeps_page = true},
     {"select-visible", ALWAYS, .call = select_visible},
@@ -433,7 +437,7 @@ static void update_actions(WhySession *session, GActionMap *actions)
         [WITH_SLICE] = state->slice != WHY_NONE,
         [WITH_TRACK] = state->current.group != WHY_NONE,
         [WITH_FRAMES] = why_session_get_frames(session) != NULL,
-        [WITH_FRAMES_OR_SPANS] = why_session_find_default_question(session, &(WhyQuestion){0}),
+
         [WITH_FRAMES_AND_SLICE] = why_session_get_frames(session) && state->slice != WHY_NONE,
         [WITH_CHANGES] = why_experiment_get_edits(why_session_get_experiment(session))->len > 0,
         [WITH_QUESTION] = why_session_get_question(session) != NULL,

@@ -62,11 +62,13 @@ static void queue_inspector_update(WhySessionView *self)
 
 static void on_tracks_changed(WhySessionView *self)
 {
-    const uint32_t hidden = why_track_list_count_hidden(why_session_get_tracks(self->session));
+    const WhyTrackList *tracks = why_session_get_tracks(self->session);
+    const uint32_t hidden = why_track_list_count_hidden(tracks);
+    const bool is_folded = why_track_list_count_folded(tracks) > 0;
     g_autofree char *label = g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "Show %u Hidden", "Show %u Hidden", hidden), hidden);
-    gtk_button_set_label(self->hidden_tracks, label);
-    gtk_widget_set_visible(GTK_WIDGET(self->hidden_tracks), hidden > 0);
+    gtk_button_set_label(self->hidden_tracks, is_folded ? _("All Tracks") : label);
+    gtk_widget_set_visible(GTK_WIDGET(self->hidden_tracks), is_folded || hidden > 0);
 }
 
 static void on_filter_changed(WhySessionView *self)
@@ -85,11 +87,15 @@ static void on_matches_changed(WhySessionView *self)
         gtk_widget_set_visible(self->drawer, TRUE);
 }
 
-static void on_path_changed(WhySessionView *self)
+static void set_pressed(GtkWidget *button, bool is_pressed)
 {
-    const bool shown = why_session_get_path(self->session) != NULL;
-    (shown ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->path_button,
-                                                                     "suggested-action");
+    (is_pressed ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(button, "pressed");
+}
+
+static void on_view_changed(WhySessionView *self)
+{
+    set_pressed(self->path_button, why_session_get_path(self->session) != NULL);
+    set_pressed(self->typical_button, why_session_shows_typical(self->session));
 }
 
 static void show_report(WhySessionView *self, const WhyReport *report)
@@ -151,7 +157,7 @@ WhySessionView *why_session_view_new(WhySession *session)
                     {"notes-changed", G_CALLBACK(queue_inspector_update)},
                     {"explanation-changed", G_CALLBACK(on_explanation_changed)},
                     {"tracks-changed", G_CALLBACK(on_tracks_changed)},
-                    {"path-changed", G_CALLBACK(on_path_changed)}};
+                    {"view-changed", G_CALLBACK(on_view_changed)}};
     for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++)
         g_signal_connect_object(session, handlers[i].signal, handlers[i].handler, self,
                                 G_CONNECT_SWAPPED);
@@ -261,6 +267,7 @@ static void why_session_view_class_init(WhySessionViewClass *class)
     BIND(search_box);
     BIND(arrow_button);
     BIND(path_button);
+    BIND(typical_button);
     BIND(timeline);
     BIND(horizontal_bar);
     BIND(vertical_bar);

@@ -22,6 +22,7 @@ struct _WhySessionView {
     WhySearchBox *search_box;
     GtkMenuButton *arrow_button;
     GtkWidget *path_button;
+    GtkWidget *typical_button;
     WhyTimeline *timeline;
     GtkScrollbar *horizontal_bar;
     GtkScrollbar *vertical_bar;

@@ -34,8 +34,13 @@ typedef enum { WHY_ICON_COLLAPSED, WHY_ICON_EXPANDED, WHY_ICON_PIN, WHY_ICON_HID
 typedef enum {
     WHY_TEXT_BOLD = 1 << 0,
     WHY_TEXT_CENTERED = 1 << 1,
-    WHY_TEXT_RIGHT = 1 << 2
+    WHY_TEXT_RIGHT = 1 << 2,
+    /* The text is black or white, on a box of the shape's colour that is as wide as it needs. */
+    WHY_TEXT_TAG = 1 << 3
 } WhyTextStyle;
+
+/* The room at each side of a tag's text, in logical pixels. */
+#define WHY_TAG_PADDING 6
 
 typedef enum { WHY_LINE_SOLID, WHY_LINE_DASHED, WHY_LINE_DOTTED, WHY_LINE_DASH_DOT } WhyLineStyle;
 

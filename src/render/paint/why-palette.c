@@ -87,6 +87,7 @@ void why_palette_init(WhyPalette *palette, WhyStyle style)
         .held = dark ? 0xff994446 : 0xfff2a3a0,
         .nesting = dark ? 0xff74509a : 0xffd0aee6,
         .note = dark ? 0xffdc8add : 0xff9141ac,
+        .culprit = dark ? 0xffff7b63 : 0xffc01c28,
         .gpu = dark ? 0xffe9b8f7 : 0xff613583,
         .on_time = dark ? 0xff4d729c : 0xff8fb4dd,
         .late = dark ? 0xffc98a2b : 0xffeda73b,

@@ -41,6 +41,7 @@ typedef struct {
     WhyColor held;
     WhyColor nesting;
     WhyColor note;
+    WhyColor culprit;
     WhyColor gpu;
     WhyColor on_time;
     WhyColor late;
@@ -65,6 +66,13 @@ static inline WhyColor why_palette_fill(const WhyPalette *palette, uint32_t hash
 static inline WhyColor why_color_with_alpha(WhyColor color, uint8_t alpha)
 {
     return (color & 0xffffff) | (uint32_t)alpha << 24;
+}
+
+/* Black or white, whichever reads better on a colour. */
+static inline WhyColor why_color_ink(WhyColor under)
+{
+    return 3 * (under >> 16 & 0xff) + 6 * (under >> 8 & 0xff) + (under & 0xff) > 1400 ? 0xff000000
+                                                                                      : 0xffffffff;
 }
 
 /* `over` on top of an opaque `under`, with an opacity from 0 to 255. */

@@ -88,7 +88,9 @@ static void paint_glyph(const Raster *raster, WhyBox clip, const WhyGlyph *glyph
 static void paint_text(const Raster *raster, WhyBox clip, const WhyShape *shape)
 {
     const bool bold = shape->text_style & WHY_TEXT_BOLD;
-    const int box_width = shape->box.right - shape->box.left;
+    const int padding =
+        shape->text_style & WHY_TEXT_TAG ? WHY_TAG_PADDING * raster->list->scale : 0;
+    const int box_width = shape->box.right - shape->box.left - 2 * padding;
     const WhyGlyph *line[MAX_LINE_GLYPHS + 1];
     int len = 0;
     int width = 0;
@@ -100,24 +102,37 @@ static void paint_text(const Raster *raster, WhyBox clip, const WhyShape *shape)
 
     const WhyGlyph *ellipsis =
         width > box_width ? why_glyphs_next(raster->glyphs, &(const char *){"…"}, bold) : NULL;
-    /* Text that is too long ends in an ellipsis or, in a narrow box, at its last whole character. A
-     * long run that was shaped as one mask cannot be shortened, and is cut by the clip. */
-    const bool can_shorten = ellipsis && len > 0 && line[len - 1]->advance < 3 * ellipsis->advance;
-    if (can_shorten && box_width > 4 * ellipsis->advance) {
-        for (width += ellipsis->advance; len > 0 && width > box_width;)
-            width -= line[--len]->advance;
-        line[len++] = ellipsis;
-    } else if (can_shorten && len > 1) {
+    /* Text that is too long ends in an ellipsis. A long run that was shaped as one mask cannot be
+     * shortened, and is cut off before the ellipsis. */
+    const bool is_cut = ellipsis && len > 0 && line[len - 1]->advance >= 3 * ellipsis->advance &&
+                        width - line[len - 1]->advance < box_width - ellipsis->advance;
+    if (is_cut)
+        width = box_width - ellipsis->advance;
+    while (ellipsis && len > 0 && width + ellipsis->advance > box_width)
         width -= line[--len]->advance;
-    }
+    if (len == 0)
+        return;
+    const int text_width = width;
+    width += ellipsis ? ellipsis->advance : 0;
 
     const int spare = MAX(box_width - width, 0);
     int x = shape->box.left + (shape->text_style & WHY_TEXT_RIGHT      ? spare
                                : shape->text_style & WHY_TEXT_CENTERED ? spare / 2
                                                                        : 0);
     const int baseline = why_glyphs_baseline(raster->glyphs, shape->box.top, shape->box.bottom);
+    const WhyColor color = padding ? why_color_ink(shape->color) : shape->color;
+    if (padding)
+        paint_box(
+            raster,
+            why_box_intersect(clip, (WhyBox){x, clip.top, x + width + 2 * padding, clip.bottom}),
+            shape->color);
+    x += padding;
+    if (ellipsis) {
+        paint_glyph(raster, clip, ellipsis, x + text_width, baseline, color);
+        clip.right = MIN(clip.right, x + text_width);
+    }
     for (int i = 0; i < len; x += line[i++]->advance)
-        paint_glyph(raster, clip, line[i], x, baseline, shape->color);
+        paint_glyph(raster, clip, line[i], x, baseline, color);
 }
 
 void why_raster_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_surface_t *image)

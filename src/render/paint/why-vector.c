@@ -136,16 +136,29 @@ void why_vector_paint_curves(const WhyShape *shape, int scale, cairo_t *cr)
     (shape->kind == WHY_SHAPE_ARROW ? paint_arrow : paint_icon)(shape, scale, cr);
 }
 
-static void paint_text(const WhyShape *shape, const char *text, WhyGlyphs *glyphs, cairo_t *cr)
+static void paint_text(const WhyShape *shape, const char *text, WhyGlyphs *glyphs, int scale,
+                       cairo_t *cr)
 {
+    const int padding = shape->text_style & WHY_TEXT_TAG ? WHY_TAG_PADDING * scale : 0;
     PangoLayout *layout = why_glyphs_lay_out(glyphs, text, shape->text_style & WHY_TEXT_BOLD);
     pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
-    pango_layout_set_width(layout, (shape->box.right - shape->box.left) * PANGO_SCALE);
+    pango_layout_set_width(layout,
+                           MAX(shape->box.right - shape->box.left - 2 * padding, 0) * PANGO_SCALE);
     pango_layout_set_alignment(layout, shape->text_style & WHY_TEXT_RIGHT      ? PANGO_ALIGN_RIGHT
                                        : shape->text_style & WHY_TEXT_CENTERED ? PANGO_ALIGN_CENTER
                                                                                : PANGO_ALIGN_LEFT);
     const int baseline = why_glyphs_baseline(glyphs, shape->box.top, shape->box.bottom);
-    cairo_move_to(cr, shape->box.left, baseline - PANGO_PIXELS(pango_layout_get_baseline(layout)));
+    if (padding) {
+        PangoRectangle used;
+        pango_layout_get_pixel_extents(layout, NULL, &used);
+        const int left = shape->box.left + used.x;
+        add_box(cr,
+                (WhyBox){left, shape->box.top, left + used.width + 2 * padding, shape->box.bottom});
+        cairo_fill(cr);
+        set_color(cr, why_color_ink(shape->color));
+    }
+    cairo_move_to(cr, shape->box.left + padding,
+                  baseline - PANGO_PIXELS(pango_layout_get_baseline(layout)));
     pango_cairo_show_layout(cr, layout);
     cairo_new_path(cr);
 }
@@ -184,7 +197,7 @@ void why_vector_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_t *cr)
             cairo_fill(cr);
             break;
         case WHY_SHAPE_TEXT:
-            paint_text(shape, (const char *)list->text.at + shape->text, glyphs, cr);
+            paint_text(shape, (const char *)list->text.at + shape->text, glyphs, list->scale, cr);
             break;
         case WHY_SHAPE_ARROW:
         case WHY_SHAPE_ICON:

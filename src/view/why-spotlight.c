@@ -1,0 +1,219 @@
+/* Finds on the timeline what an explanation's sentence names (see why-spotlight.h). */
+#include "why-spotlight.h"
+
+#include "why-evidence.h"
+#include "why-frames.h"
+#include "why-name-text.h"
+#include "why-sched.h"
+
+#include <glib/gi18n-lib.h>
+
+/* A track that has less of a path than one in this many is left out. */
+#define LEAST_SHARE 200
+#define MAX_TRACKS 24
+
+static void add_track(GArray *tracks, WhyTrackId track)
+{
+    for (unsigned i = 0; i < tracks->len; i++)
+        if (g_array_index(tracks, WhyTrackId, i) == track)
+            return;
+    if (track != WHY_NONE && tracks->len < MAX_TRACKS)
+        g_array_append_val(tracks, track);
+}
+
+GArray *why_path_list_tracks(const WhyPath *path, const WhyCapture *capture)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(path->memory);
+    WhyPathSums sums = {0};
+    if (!why_path_sum(scratch, capture, path, WHY_SUM_BY_TRACK, &sums))
+        return NULL;
+    GArray *tracks = g_array_new(FALSE, FALSE, sizeof(WhyTrackId));
+    add_track(tracks, path->subject.track);
+    for (size_t i = 0; i < sums.len; i++) {
+        const WhyTrackId track = why_segment_interval(path, sums.at[i].segment)->track;
+        if (track != path->subject.track && track != WHY_NONE)
+            g_array_append_val(tracks, track);
+    }
+    return tracks;
+}
+
+static bool add_tracks_of_path(GArray *tracks, const WhyPath *path, const WhyCapture *capture)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(path->memory);
+    const WhyTime least = why_subject_duration(path->subject) / LEAST_SHARE;
+    WhyPathSums sums = {0};
+    if (!why_path_sum(scratch, capture, path, WHY_SUM_BY_TRACK, &sums))
+        return false;
+    for (size_t i = 0; i < sums.len && sums.at[i].time >= least; i++)
+        add_track(tracks, why_segment_interval(path, sums.at[i].segment)->track);
+    return true;
+}
+
+/* The range of a slice or, where no one call holds most of the time, of all like it in its row. */
+static WhyRange find_extent(const WhyCapture *capture, WhySliceId slice, WhyRange window)
+{
+    const WhyTrack *track = &capture->tracks.at[why_slice_track(capture, slice)];
+    const WhySliceRun run =
+        why_row_touching(capture, &track->rows[why_slice_row(track, slice)], window);
+    const WhyRange own = why_range_clip(why_slice_range(capture, slice), window);
+    WhyRange all = own;
+    WhyTime time = 0;
+    for (WhySliceId other = run.first; other < run.end; other++) {
+        const WhyRange range = why_range_clip(why_slice_range(capture, other), window);
+        if (capture->slices.label[other] != capture->slices.label[slice] ||
+            range.end <= range.start)
+            continue;
+        all = (WhyRange){MIN(all.start, range.start), MAX(all.end, range.end)};
+        time += range.end - range.start;
+    }
+    return own.end - own.start >= time / 3 * 2 ? own : all;
+}
+
+/* Takes `label`. */
+static void add_culprit(WhySpotlight *spotlight, const WhyCapture *capture, WhyEvidence evidence,
+                        char *label)
+{
+    WhyCulprit *culprit = &spotlight->culprits[spotlight->culprit_count++];
+    const WhySliceId of_task =
+        evidence.task == WHY_NONE ? WHY_NONE : why_task(capture, evidence.task)->slice;
+    const WhySliceId slice = of_task != WHY_NONE ? of_task : evidence.slice;
+    *culprit =
+        (WhyCulprit){evidence.track, slice, evidence.range, {WHY_NONE, WHY_STR_EMPTY}, label};
+    if (slice != WHY_NONE) {
+        const WhyLabel *own = why_slice_label(capture, slice);
+        const WhyRange extent = find_extent(capture, slice, spotlight->path->subject.window);
+        culprit->track = why_slice_track(capture, slice);
+        culprit->range = extent.end > extent.start ? extent : why_slice_range(capture, slice);
+        if (own->tint == WHY_TINT_OWN)
+            culprit->name = (WhyNodeName){own->key, own->detail};
+    }
+    add_track(spotlight->tracks, culprit->track);
+}
+
+static char *dup_label(const WhyDiagnosis *diagnosis, const char *name, WhyPathState state,
+                       WhyTime excess)
+{
+    const WhyShortText figure =
+        why_diagnosis_has_usual(diagnosis) ? why_time_signed(excess) : why_time_brief(excess);
+    return state == WHY_PATH_RUNNING
+               ? g_strdup_printf("%s · %s", name, figure.text)
+               : g_strdup_printf("%s · %s · %s", name, why_path_state_get_title(state),
+                                 figure.text);
+}
+
+/* The workers that ran a name while the cause was queued may not be on the path at all. */
+static void add_tracks_running(WhySpotlight *spotlight, const WhyCapture *capture,
+                               const WhyCulprit *occupant)
+{
+    const WhyGroup *group = &capture->groups.at[capture->tracks.at[occupant->track].group];
+    const WhyTime middle =
+        occupant->range.start + (occupant->range.end - occupant->range.start) / 2;
+    for (WhyTrackId id = group->first_track; id < group->first_track + group->track_count; id++) {
+        const WhySliceId task = why_track_slice_at(capture, id, WHY_TIER_TASKS, middle);
+        if (task != WHY_NONE && why_culprit_has_name(occupant, why_slice_label(capture, task)))
+            add_track(spotlight->tracks, id);
+    }
+}
+
+static void add_occupant(WhySpotlight *spotlight, const WhyCapture *capture, const WhyCause *cause)
+{
+    const WhySliceId slice = cause->occupants.at[0].longest;
+    g_autofree char *name = why_text_dup_short_name(capture, why_slice_label(capture, slice)->key);
+    /* Translators: a label for a task or thread that kept another from running. */
+    char *label = g_strdup_printf(
+        cause->state == WHY_PATH_PREEMPTED ? _("%s · held the CPU") : _("%s · held it up"), name);
+    add_culprit(spotlight, capture, (WhyEvidence){.task = WHY_NONE, .slice = slice}, label);
+    add_tracks_running(spotlight, capture, &spotlight->culprits[spotlight->culprit_count - 1]);
+}
+
+static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyTree *tree = diagnosis->tree;
+    g_autofree char *name = why_node_dup_short(tree, cause->node);
+    const WhyNodeId call = tree->nodes.at[cause->evidence->node].blocking_call;
+    if (cause->state != WHY_PATH_RUNNING && call != WHY_NONE && call > cause->node) {
+        g_autofree char *inner = why_node_dup_short(tree, call);
+        why_text_replace(&name, g_strdup_printf("%s › %s", name, inner));
+    }
+    add_culprit(spotlight, diagnosis->capture, why_evidence_of_cause(diagnosis, cause),
+                dup_label(diagnosis, name, cause->is_mixed ? WHY_PATH_RUNNING : cause->state,
+                          why_cause_excess(cause)));
+    if (why_occupants_have_culprit(&cause->occupants))
+        add_occupant(spotlight, diagnosis->capture, cause);
+}
+
+static void add_culprits(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis)
+{
+    G_STATIC_ASSERT(2 * G_N_ELEMENTS(diagnosis->causes) <= WHY_MAX_CULPRITS &&
+                    G_N_ELEMENTS(diagnosis->parts.at) <= WHY_MAX_CULPRITS);
+    spotlight->blames = why_diagnosis_has_usual(diagnosis) && !diagnosis->is_spread;
+    for (uint32_t i = 0; !diagnosis->is_spread && i < diagnosis->cause_count; i++)
+        add_cause(spotlight, diagnosis, &diagnosis->causes[i]);
+    for (uint32_t i = 0; diagnosis->is_spread && i < diagnosis->parts.len; i++) {
+        const WhyPart *part = &diagnosis->parts.at[i];
+        g_autofree char *name = why_node_dup_short(diagnosis->tree, part->node);
+        add_culprit(spotlight, diagnosis->capture, why_evidence_of_part(diagnosis, part),
+                    dup_label(diagnosis, name, part->state, part->excess));
+    }
+}
+
+static WhySubject find_typical(const WhyTree *usual)
+{
+    const WhyTime mean = why_tree_duration(usual);
+    const WhySubject *nearest = usual->subjects.at;
+    for (const WhySubject *each = nearest; each < usual->subjects.at + usual->subjects.len; each++)
+        if (ABS(why_subject_duration(*each) - mean) < ABS(why_subject_duration(*nearest) - mean))
+            nearest = each;
+    return *nearest;
+}
+
+WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable *cancellable,
+                                GError **error)
+{
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    const WhyCapture *capture = diagnosis->capture;
+    const WhyFrameSeries *series = explanation->question.series;
+    g_autoptr(WhySpotlight) spotlight = g_atomic_rc_box_new0(WhySpotlight);
+    spotlight->path = why_path_ref(diagnosis->path);
+    spotlight->tracks = g_array_new(FALSE, FALSE, sizeof(WhyTrackId));
+    spotlight->typical_frame = WHY_NONE;
+    /* What is as long as usual is typical itself. */
+    if (why_diagnosis_has_usual(diagnosis)) {
+        const WhySubject typical = find_typical(diagnosis->usual);
+        spotlight->typical = why_path_new();
+        spotlight->typical_frame =
+            series ? why_frame_series_match(series, typical.window) : WHY_NONE;
+        if (!why_path_find(spotlight->typical, capture, typical, cancellable, error))
+            return NULL;
+    }
+    add_track(spotlight->tracks, spotlight->path->subject.track);
+    if (diagnosis->cause_count > 0)
+        add_culprits(spotlight, diagnosis);
+    if (explanation->meanwhile)
+        add_track(spotlight->tracks, explanation->meanwhile->path->subject.track);
+    if (add_tracks_of_path(spotlight->tracks, spotlight->path, capture) &&
+        (!spotlight->typical || add_tracks_of_path(spotlight->tracks, spotlight->typical, capture)))
+        return g_steal_pointer(&spotlight);
+    why_memory_explain_failure(diagnosis->memory, cancellable, error);
+    return NULL;
+}
+
+WhySpotlight *why_spotlight_ref(WhySpotlight *spotlight)
+{
+    return g_atomic_rc_box_acquire(spotlight);
+}
+
+static void clear_spotlight(void *data)
+{
+    WhySpotlight *spotlight = data;
+    for (uint32_t i = 0; i < spotlight->culprit_count; i++)
+        g_free(spotlight->culprits[i].label);
+    why_path_unref(spotlight->path);
+    g_clear_pointer(&spotlight->typical, why_path_unref);
+    g_array_unref(spotlight->tracks);
+}
+
+void why_spotlight_unref(WhySpotlight *spotlight)
+{
+    g_atomic_rc_box_release_full(spotlight, clear_spotlight);
+}
