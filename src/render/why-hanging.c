@@ -5,11 +5,28 @@
 #define WIDE 24
 /* Below more rows of slices than this, the samples stay at the bottom. */
 #define MAX_ROWS 64
+#define MAX_PARTS 32
+
+/* A gap in the samples splits a call, and its parts should hang at one height. */
+static bool continues(const WhySlices *slices, WhySliceId slice, WhyTime wide)
+{
+    return slices->label[slice] == slices->label[slice + 1] &&
+           slices->start[slice + 1] - slices->end[slice] < wide;
+}
 
 /* The outermost function at a time if that is wide, or else an empty range. */
 static WhyRange find_wide(const WhyCapture *capture, const WhyRow *row, WhyTime time, WhyTime wide)
 {
-    const WhyRange range = why_slice_range(capture, why_row_nearest(capture, row, time));
+    const WhySlices *slices = &capture->slices;
+    const WhySliceId nearest = why_row_nearest(capture, row, time);
+    WhySliceId first = nearest;
+    WhySliceId last = nearest;
+    while (first > row->first && nearest - first < MAX_PARTS && continues(slices, first - 1, wide))
+        first--;
+    while (last + 1 < row->first + row->len && last - nearest < MAX_PARTS &&
+           continues(slices, last, wide))
+        last++;
+    const WhyRange range = {slices->start[first], slices->end[last]};
     return range.start <= time && time < range.end && range.end - range.start >= wide
                ? range
                : (WhyRange){0, 0};
@@ -32,8 +49,10 @@ WhyStretch why_stretch_from(const WhyScene *scene, WhyTrackId id, WhyTime from)
     for (WhyTime probe = from; range.end <= range.start;) {
         probe = why_time_add_saturating(probe, wide);
         const WhyRange next = find_wide(capture, outermost, probe, wide);
-        if (next.end > next.start || probe >= end)
-            range = (WhyRange){from, next.end > next.start ? next.start : MAX(end, from + 1)};
+        if (next.end > next.start && next.start <= from)
+            range = next;
+        else if (next.end > next.start || probe >= end)
+            range = (WhyRange){from, MAX(next.end > next.start ? next.start : end, from + 1)};
     }
     const WhyRow *slices = &track->rows[track->tier_rows[WHY_TIER_STACK]];
     while (depth > 0 && !why_row_overlaps(capture, &slices[depth - 1], range))

@@ -133,6 +133,15 @@ static bool place_bar(const WhyLayout *layout, const WhyPathBar *bar, WhyBox *bo
         !why_scene_row_top(scene, interval->track, interval->last_row, &pane, &last))
         return false;
     const WhyExtent extent = why_scene_uncovered_extent(scene, pane);
+    /* Samples hang below the deepest slice, and are on the path too. */
+    const WhyLines lines = why_track_list_get_lines(scene->tracks, interval->track);
+    const WhyEntry *entry = why_track_list_locate(
+        scene->tracks, why_item_of_track(scene->capture, interval->track), &pane);
+    if (entry->item.track != WHY_NONE && interval->state == WHY_PATH_RUNNING &&
+        why_lines_count(&lines, WHY_TIER_SAMPLED_STACK) > 0)
+        last = top + (int64_t)(lines.first[WHY_TIERS] - 1) * WHY_ROW_HEIGHT;
+    else if (last == top && interval->last_row > 0 && entry->item.track != WHY_NONE)
+        last = top + (int64_t)(MAX(lines.first[WHY_TIER_SAMPLED_STACK], 1) - 1) * WHY_ROW_HEIGHT;
     top = CLAMP(top - WHY_TRACK_PADDING, extent.top, extent.bottom);
     last = CLAMP(last + WHY_ROW_HEIGHT + 1, extent.top, extent.bottom);
     *box = (WhyBox){bar->left, (int)top * layout->scale, bar->right, (int)last * layout->scale};

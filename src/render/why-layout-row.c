@@ -24,6 +24,7 @@
 
 typedef struct {
     const WhyLayout *layout;
+    const WhyRow *row;
     WhyBox box;
     WhyColor fixed_color;
     /* The index into the scene's `highlighted` list at which find_highlighted() resumes. */
@@ -124,17 +125,33 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
     return true;
 }
 
-/* Whether a span is a call of a culprit's name, within what is explained or its typical like. */
-static bool is_culprit(const WhyLayout *layout, WhyLabelId label, int left, int right)
+/* The culprit whose name a span has, within what is explained or its typical like, or NULL. */
+static const WhyCulprit *find_culprit(const RowPainter *painter, WhyLabelId label, int left,
+                                      int right)
 {
+    const WhyLayout *layout = painter->layout;
     const WhySpotlight *spotlight = layout->scene->spotlight;
+    if (painter->fixed_color || layout->scene->highlighted)
+        return NULL;
     const WhyRange window =
         (layout->scene->is_typical ? spotlight->typical : spotlight->path)->subject.window;
     for (uint32_t i = 0; i < spotlight->culprit_count; i++)
-        if (why_culprit_has_name(&spotlight->culprits[i], &layout->capture->labels.at[label]))
-            return right > why_layout_x(layout, window.start) &&
-                   left < why_layout_x(layout, window.end);
-    return false;
+        if (why_culprit_has_name(&spotlight->culprits[i], &layout->capture->labels.at[label]) &&
+            right > why_layout_x(layout, window.start) && left < why_layout_x(layout, window.end))
+            return &spotlight->culprits[i];
+    return NULL;
+}
+
+static void paint_culprit(const RowPainter *painter, const WhyCulprit *culprit, WhySliceId slice,
+                          int left, int right)
+{
+    const WhyLayout *layout = painter->layout;
+    const WhyColor color = why_color_mix(layout->palette->background,
+                                         why_layout_culprit_color(layout), CULPRIT_OPACITY);
+    why_draw_span(layout->list, left, right, color);
+    /* The one that is outlined has its tag instead of a label. */
+    if (layout->scene->is_typical || culprit->slice - painter->row->first >= painter->row->len)
+        draw_label_and_open_end(painter, slice, left, right, color);
 }
 
 /* Paints a fold or slice from `left` to `right`. `run` holds that item's slices, and the later
@@ -158,13 +175,10 @@ static inline void paint_item(RowPainter *painter, WhySliceRun run, WhyLabelId l
         color = why_layout_fill(layout, &capture->labels.at[label]);
     }
 
-    if (G_UNLIKELY(layout->scene->spotlight && !painter->fixed_color &&
-                   !layout->scene->highlighted) &&
-        is_culprit(layout, label, left, right)) {
-        color = why_color_mix(layout->palette->background, why_layout_culprit_color(layout),
-                              CULPRIT_OPACITY);
-        why_draw_span(layout->list, left, wide ? right - 1 : right, color);
-        draw_label_and_open_end(painter, run.first, left, right - 1, color);
+    const WhyCulprit *culprit =
+        G_UNLIKELY(layout->scene->spotlight) ? find_culprit(painter, label, left, right) : NULL;
+    if (culprit) {
+        paint_culprit(painter, culprit, run.first, left, wide ? right - 1 : right);
     } else if (G_UNLIKELY(wide && !painter->fixed_color)) {
         draw_label_and_open_end(painter, run.first, left, right - 1,
                                 draw_span(painter, left, right - 1, color));
@@ -216,8 +230,11 @@ paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
 
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor fixed_color)
 {
-    RowPainter painter = {
-        .layout = layout, .box = box, .fixed_color = fixed_color, .painted_right = box.left};
+    RowPainter painter = {.layout = layout,
+                          .row = row,
+                          .box = box,
+                          .fixed_color = fixed_color,
+                          .painted_right = box.left};
     if (layout->capture->bookmarks != WHY_NONE &&
         layout->capture->tracks.at[layout->capture->bookmarks].rows == row)
         painter.labelled_instants_end = row->first + row->len;

@@ -13,7 +13,7 @@
 #define OVERVIEW_LINES 5
 #define OVERVIEW_CANDIDATES 64
 #define RANGE_TINT 30
-#define CAPTION_WIDTH 48
+#define CAPTION_WIDTH 54
 
 /* Turns a logical y into device pixels, clamped so that one far out of sight cannot overflow. */
 static int device_y(const WhyLayout *layout, int64_t y)
@@ -113,7 +113,7 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
                                why_track_list_has(scene->tracks, item, WHY_ITEM_PINNED));
         g_autofree char *process =
             is_apart ? why_group_dup_title(layout->capture, item.group) : NULL;
-        if (process || (tid && !strstr(name, tid)))
+        if (process || (tid && !track->queue && !strstr(name, tid)))
             why_draw_text(layout->list, below, process ? process : tid, fainter, 0);
     }
     return buttons > 0 ? line.bottom - 6 * scale : INT_MIN;
@@ -148,10 +148,18 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
         if (why_lines_count(&lines, tier) > 0 && !hangs && y >= min_caption_y)
             why_draw_text(layout->list, box, _(caption), color, WHY_TEXT_RIGHT);
     }
-    const int bottom = device_y(layout, top + (int64_t)lines.first[WHY_TIERS] * WHY_ROW_HEIGHT);
-    if (why_track_list_hides_samples(layout->scene->tracks, id))
-        why_draw_text(layout->list, (WhyBox){0, bottom - WHY_ROW_HEIGHT * scale, right, bottom},
-                      _("E shows the whole stacks"), color, WHY_TEXT_RIGHT);
+}
+
+/* The last line of a track's name says so if rows are left out. */
+static void draw_shortened(const WhyLayout *layout, WhyBox box)
+{
+    const int scale = layout->scale;
+    if (box.bottom - box.top >= 3 * WHY_ROW_HEIGHT * scale)
+        why_draw_text(layout->list,
+                      (WhyBox){(INDENT + ICON_WIDTH) * scale,
+                               box.bottom - (WHY_ROW_HEIGHT + WHY_TRACK_PADDING) * scale,
+                               layout->left - CAPTION_WIDTH * scale, box.bottom},
+                      _("E shows deeper rows"), layout->palette->faint_text, 0);
 }
 
 static void draw_collapsed_threads(const WhyLayout *layout, WhyGroupId group, WhyBox box)
@@ -241,6 +249,8 @@ static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, Wh
     const int min_caption_y = draw_name(layout, item, box, extent.top * layout->scale);
     if (item.track != WHY_NONE && has_captions(&layout->capture->tracks.at[item.track]))
         draw_captions(layout, item.track, top + WHY_TRACK_PADDING, min_caption_y);
+    if (item.track != WHY_NONE && why_track_list_is_shortened(layout->scene->tracks, item.track))
+        draw_shortened(layout, box);
     why_draw_box(layout->list, (WhyBox){0, box.bottom - layout->scale, layout->right, box.bottom},
                  layout->palette->border);
 }

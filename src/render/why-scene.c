@@ -6,6 +6,8 @@
 #define SHORTEST_ARROW 10
 #define PINNED_DIVIDER 3
 #define TYPICAL_DIVIDER 2
+/* The most of the tracks' room that the scene above a typical frame takes. */
+#define UPPER_PERCENT 64
 #define NOTE_PADDING 12
 #define NOTE_CHAR_WIDTH 7
 #define NOTE_MAX_CHARS 40
@@ -57,13 +59,29 @@ int why_scene_bottom(const WhyScene *scene)
 {
     if (!scene->shows_typical)
         return scene->height;
-    /* Both scenes get the same room for their tracks, unless the first needs less. */
+
     const int top = why_scene_band_extent(scene, WHY_BANDS - 1).bottom;
     const int64_t pinned = why_track_list_get_pane(scene->tracks, WHY_PANE_PINNED)->height;
     const int64_t needed = why_track_list_get_pane(scene->tracks, WHY_PANE_MAIN)->height +
                            (pinned > 0 ? pinned + PINNED_DIVIDER : 0);
     return top + (int)MIN(MAX(needed, 2 * pinned),
-                          MAX(scene->height - top - WHY_PATH_BAND_HEIGHT - TYPICAL_DIVIDER, 0) / 2);
+                          MAX(scene->height - top - WHY_PATH_BAND_HEIGHT - TYPICAL_DIVIDER, 0) *
+                              UPPER_PERCENT / 100);
+}
+
+/* The lower scene has less room. Of the upper one's rows, it shows those down to the culprit. */
+static int64_t find_extra_scroll(const WhyScene *scene, const WhyScene *typical)
+{
+    const WhyCulprit *culprit = scene->spotlight->culprits;
+    const WhyExtent upper = why_scene_pane_extent(scene, WHY_PANE_MAIN);
+    const WhyExtent lower = why_scene_pane_extent(typical, WHY_PANE_MAIN);
+    const int lacking = (upper.bottom - upper.top) - (lower.bottom - lower.top);
+    WhyPaneId pane;
+    int64_t top;
+    if (lacking <= 0 || scene->spotlight->culprit_count == 0 ||
+        !why_scene_slice_top(scene, culprit->track, culprit->slice, &pane, &top))
+        return 0;
+    return CLAMP(top + WHY_ROW_HEIGHT + WHY_TRACK_PADDING - (upper.bottom - lacking), 0, lacking);
 }
 
 WhyScene why_scene_at(const WhyScene *scene, double y)
@@ -78,6 +96,7 @@ WhyScene why_scene_at(const WhyScene *scene, double y)
         why_time_add_saturating(scene->viewport.start, why_spotlight_shift(scene->spotlight));
     typical.path = scene->spotlight->typical;
     typical.selected_interval = WHY_NONE;
+    typical.scroll[WHY_PANE_MAIN] += find_extra_scroll(scene, &typical);
     return typical;
 }
 

@@ -142,14 +142,19 @@ static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, co
         add_occupant(spotlight, diagnosis->capture, cause);
 }
 
-static void add_culprits(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis)
+static void add_culprits(WhySpotlight *spotlight, const WhyExplanation *explanation)
 {
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    const bool is_usual =
+        explanation->typical->subjects.len > 0 && !why_diagnosis_has_usual(diagnosis);
+    const uint32_t parts =
+        diagnosis->is_spread ? MIN(diagnosis->parts.len, is_usual ? 1 : UINT32_MAX) : 0;
     G_STATIC_ASSERT(2 * G_N_ELEMENTS(diagnosis->causes) <= WHY_MAX_CULPRITS &&
                     G_N_ELEMENTS(diagnosis->parts.at) <= WHY_MAX_CULPRITS);
     spotlight->blames = why_diagnosis_has_usual(diagnosis) && !diagnosis->is_spread;
     for (uint32_t i = 0; !diagnosis->is_spread && i < diagnosis->cause_count; i++)
         add_cause(spotlight, diagnosis, &diagnosis->causes[i]);
-    for (uint32_t i = 0; diagnosis->is_spread && i < diagnosis->parts.len; i++) {
+    for (uint32_t i = 0; i < parts; i++) {
         const WhyPart *part = &diagnosis->parts.at[i];
         g_autofree char *name = why_node_dup_short(diagnosis->tree, part->node);
         add_culprit(spotlight, diagnosis->capture, why_evidence_of_part(diagnosis, part),
@@ -188,7 +193,7 @@ WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable 
     }
     add_track(spotlight->tracks, spotlight->path->subject.track);
     if (diagnosis->cause_count > 0)
-        add_culprits(spotlight, diagnosis);
+        add_culprits(spotlight, explanation);
     if (explanation->meanwhile)
         add_track(spotlight->tracks, explanation->meanwhile->path->subject.track);
     if (add_tracks_of_path(spotlight->tracks, spotlight->path, capture) &&

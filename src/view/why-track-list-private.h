@@ -13,12 +13,12 @@ typedef struct {
 
 typedef struct {
     WhyTrackId track;
-    /* How many rows of each tier it shows. */
-    uint32_t rows[WHY_TIERS];
+    /* For each tier, how many rows have had a slice in view, and how many enough to be seen. */
+    uint32_t used[WHY_TIERS];
+    uint32_t plain[WHY_TIERS];
+    /* It shows the rows that are used, and not only the plain ones. */
+    bool is_whole;
 } WhyRaisedTrack;
-
-/* How many rows of its sampled stacks a track shows with WHY_ITEM_SHALLOW. */
-#define WHY_SHALLOW_ROWS 8
 
 struct WhyTrackList {
     const WhyCapture *capture;
@@ -42,6 +42,8 @@ static inline void why_item_state_set(WhyItemState *state, unsigned flag, bool o
     state->flags = (uint8_t)(on ? state->flags | flag : state->flags & ~flag);
 }
 
+/* Makes sure that an expanded track has this row. */
+void why_track_list_keep_row(WhyTrackList *list, WhyTrackId track, uint32_t row);
 void why_track_list_reset(WhyTrackList *list);
 /* Rebuilds the panes' entries. Call it after any change to flags or order. */
 void why_track_list_lay_out(WhyTrackList *list);

@@ -319,20 +319,13 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
 
 bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
 {
-    const WhyTrack *shown = &list->capture->tracks.at[track];
     WhyItemState *state = &list->tracks[track];
     if (state->entry != WHY_NONE &&
         (row == 0 || why_track_list_find_line(list, track, row) != WHY_NONE))
         return false;
     if (list->is_folded && !state->raised)
         raise_track(list, track);
-    for (WhyTier tier = 0; state->raised && tier < WHY_TIERS; tier++) {
-        uint32_t *rows = &g_array_index(list->raised, WhyRaisedTrack, state->raised - 1).rows[tier];
-        if (row >= shown->tier_rows[tier] && row < shown->tier_rows[tier + 1])
-            *rows = MAX(*rows, row - shown->tier_rows[tier] + 1);
-    }
-    if (row >= shown->tier_rows[WHY_TIER_SAMPLED_STACK] + WHY_SHALLOW_ROWS)
-        why_item_state_set(state, WHY_ITEM_SHALLOW, false);
+    why_track_list_keep_row(list, track, row);
     why_item_state_set(state, WHY_ITEM_HIDDEN | FILTERED_OUT | (row > 0 ? WHY_ITEM_COLLAPSED : 0),
                        false);
     if (!(state->flags & WHY_ITEM_PINNED) && !state->raised)

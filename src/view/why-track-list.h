@@ -100,8 +100,10 @@ static inline uint32_t why_lines_count(const WhyLines *lines, WhyTier tier)
 }
 
 WhyLines why_track_list_get_lines(const WhyTrackList *list, WhyTrackId track);
-/* Whether WHY_ITEM_SHALLOW cuts the track's sampled stacks short. */
-bool why_track_list_hides_samples(const WhyTrackList *list, WhyTrackId track);
+/* Whether an expanded track leaves rows out: by WHY_ITEM_SHALLOW or, if it is raised, because their
+ * slices are too thin to see. */
+bool why_track_list_is_shortened(const WhyTrackList *list, WhyTrackId track);
+void why_track_list_shorten(WhyTrackList *list, WhyTrackId track, bool is_short);
 /* WHY_NONE if the row is not laid out. */
 uint32_t why_track_list_find_line(const WhyTrackList *list, WhyTrackId track, uint32_t row);
 /* A process's tracks in their present order, hidden ones too. */

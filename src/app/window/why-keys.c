@@ -68,7 +68,7 @@ const WhyKey why_keys[] = {
     {"session.collapse-track", "space", WHY_IN_TIMELINE, N_("Collapse or expand")},
     {"session.collapse-all", "less", WHY_IN_VIEW, N_("Collapse all processes")},
     {"session.expand-all", "greater", WHY_IN_VIEW, N_("Expand all processes")},
-    {"session.deep-stacks", "e", WHY_IN_VIEW, N_("Whole or short sampled stacks")},
+    {"session.deep-stacks", "e", WHY_IN_VIEW, N_("Whole or short stacks")},
     {"session.pin-track", "p", WHY_IN_VIEW, N_("Pin or unpin")},
     {"session.hide-track", "h", WHY_IN_VIEW, N_("Hide")},
     {"session.show-hidden", "<Shift>h", WHY_IN_VIEW, N_("Show hidden tracks")},

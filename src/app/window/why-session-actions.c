@@ -117,22 +117,29 @@ static void toggle_track(WhySession *session, int flag)
         why_session_reveal(session, item, WHY_NONE);
 }
 
-/* Shortens or expands the sampled stacks of the current track. If that track has no samples, the
- * first track that has some, from the top of the view down, is used. */
+static bool can_shorten(WhySession *session, WhyTrackId track)
+{
+    return track != WHY_NONE &&
+           (why_session_get_capture(session)->tracks.at[track].samples.len > 0 ||
+            why_track_list_is_raised(why_session_get_tracks(session), track));
+}
+
+/* Shortens or expands the stacks of the current track, or else of the first track that has such
+ * stacks, from the top of the view down. */
 static void toggle_stacks(WhySession *session)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
     const WhyViewState *state = why_session_get_state(session);
-    const WhyPane *pane = why_track_list_get_pane(why_session_get_tracks(session), WHY_PANE_MAIN);
+    WhyTrackList *tracks = why_session_get_tracks(session);
+    const WhyPane *pane = why_track_list_get_pane(tracks, WHY_PANE_MAIN);
     WhyItem item = state->current;
     for (uint32_t i = why_pane_find(pane, state->scroll[WHY_PANE_MAIN]);
-         item.track == WHY_NONE || capture->tracks.at[item.track].samples.len == 0; i++) {
+         !can_shorten(session, item.track); i++) {
         if (i == pane->len)
             return;
         item = pane->entries[i].item;
     }
+    why_track_list_shorten(tracks, item.track, !why_track_list_is_shortened(tracks, item.track));
     why_session_set_current(session, item);
-    toggle_track(session, WHY_ITEM_SHALLOW);
 }
 
 static void move_track(WhySession *session, int direction)
