@@ -54,7 +54,7 @@ static WhyQuestion find_question_of_path(const WhyCli *cli, const WhyPath *path)
 }
 
 /* What `why` says of the path or the frame. NULL with neither, and on an error. */
-static char *dup_sentence(WhyCli *cli, const WhyPath *path)
+static WhyExplanation *explain(WhyCli *cli, const WhyPath *path)
 {
     if (!path && cli->frame < 0)
         return NULL;
@@ -64,9 +64,8 @@ static char *dup_sentence(WhyCli *cli, const WhyPath *path)
         return NULL;
     g_autoptr(WhyUsual) usual =
         question.series ? why_usual_new(cli->capture, question.series, NULL, &cli->error) : NULL;
-    g_autoptr(WhyExplanation) explanation =
-        cli->error ? NULL : why_explanation_new(cli->capture, &question, usual, NULL, &cli->error);
-    return explanation ? why_explanation_dup_sentence(explanation) : NULL;
+    return cli->error ? NULL
+                      : why_explanation_new(cli->capture, &question, usual, NULL, &cli->error);
 }
 
 bool why_cli_run_render(WhyCli *cli)
@@ -93,7 +92,14 @@ bool why_cli_run_render(WhyCli *cli)
     scene.path = path;
     choose_view(cli, &scene);
     g_autofree char *title = dup_title(cli);
-    g_autofree char *sentence = dup_sentence(cli, path);
+    g_autoptr(WhyExplanation) explanation = explain(cli, path);
+    g_autofree char *sentence = explanation ? why_explanation_dup_sentence(explanation) : NULL;
+    g_autoptr(WhySpotlight) spotlight =
+        explanation ? why_spotlight_new(explanation, NULL, &cli->error) : NULL;
+    scene.spotlight = spotlight;
+    why_track_list_cover(tracks, why_viewport_range(&scene.viewport));
+    for (uint32_t i = 0; raised && spotlight && i < spotlight->culprit_count; i++)
+        why_track_list_reveal(tracks, spotlight->culprits[i].track, spotlight->culprits[i].slice);
     WhyPicture picture = {.title = title, .sentence = sentence, .keeps_size = true};
     why_picture_format_of(cli->output, &picture.format);
     g_autoptr(GBytes) bytes = cli->error ? NULL : why_picture_make(&picture, scene, &cli->error);

@@ -61,6 +61,10 @@ void why_session_show_spotlight(WhySession *self)
     self->spotlight = why_spotlight_ref(self->found_spotlight);
     why_session_adopt_path(self, self->spotlight->path, self->question.topic == WHY_ABOUT_FRAME);
     why_session_raise_tracks(self, self->spotlight->tracks);
+    for (uint32_t i = 0; i < self->spotlight->culprit_count; i++)
+        why_track_list_reveal(self->tracks, self->spotlight->culprits[i].track,
+                              self->spotlight->culprits[i].slice);
+    why_session_redraw(self, true);
     reveal_culprit(self);
 }
 

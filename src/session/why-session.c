@@ -143,9 +143,7 @@ void why_session_tracks_changed(WhySession *self)
 
 void why_session_reveal(WhySession *self, WhyItem item, WhySliceId slice)
 {
-    const uint32_t row =
-        slice == WHY_NONE ? 0 : why_slice_row(&self->capture->tracks.at[item.track], slice);
-    if (item.track != WHY_NONE && why_track_list_reveal(self->tracks, item.track, row))
+    if (item.track != WHY_NONE && why_track_list_reveal(self->tracks, item.track, slice))
         why_session_tracks_changed(self);
     g_signal_emit_by_name(self, "reveal", item.group, item.track, slice);
 }

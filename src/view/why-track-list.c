@@ -317,8 +317,10 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
     why_track_list_lay_out(list);
 }
 
-bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
+bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, WhySliceId slice)
 {
+    const uint32_t row =
+        slice == WHY_NONE ? 0 : why_slice_row(&list->capture->tracks.at[track], slice);
     WhyItemState *state = &list->tracks[track];
     if (state->entry != WHY_NONE &&
         (row == 0 || why_track_list_find_line(list, track, row) != WHY_NONE))

@@ -129,8 +129,9 @@ uint32_t why_track_list_count_folded(const WhyTrackList *list);
 
 /* Shows only the tracks that match (see why_track_matches()) one of the texts between commas. */
 void why_track_list_set_filter(WhyTrackList *list, const char *filter);
-/* Undoes whatever keeps a track's row out of sight. Returns whether anything did. */
-bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row);
+/* Undoes whatever keeps a track out of sight, and its `slice` unless that is WHY_NONE. Returns
+ * whether anything did. */
+bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, WhySliceId slice);
 
 /* Puts an item where `target` is. Processes move among processes, pinned tracks among pinned ones,
  * and other tracks within their process; anything else returns false. */

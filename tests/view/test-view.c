@@ -65,7 +65,7 @@ static void test_arranging_tracks(void)
     why_track_list_set(tracks, (WhyItem){0, 1}, WHY_ITEM_HIDDEN, true);
     why_track_list_set(tracks, first_process, WHY_ITEM_COLLAPSED, true);
     why_assert_text(dup_arrangement(tracks), "2|A");
-    g_assert_true(why_track_list_reveal(tracks, 1, 0));
+    g_assert_true(why_track_list_reveal(tracks, 1, WHY_NONE));
     why_assert_text(dup_arrangement(tracks), "2|A10");
     why_track_list_set_filter(tracks, "nothing, THREAD 2");
     why_assert_text(dup_arrangement(tracks), "2|A1");

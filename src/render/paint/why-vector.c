@@ -155,7 +155,7 @@ static void paint_text(const WhyShape *shape, const char *text, WhyGlyphs *glyph
         add_box(cr,
                 (WhyBox){left, shape->box.top, left + used.width + 2 * padding, shape->box.bottom});
         cairo_fill(cr);
-        set_color(cr, why_color_ink(shape->color));
+        why_vector_set_color(cr, why_color_ink(shape->color));
     }
     cairo_move_to(cr, shape->box.left + padding,
                   baseline - PANGO_PIXELS(pango_layout_get_baseline(layout)));
