@@ -14,6 +14,8 @@ struct _WhyGraphFollower {
     WhyQuestion question;
     WhySharedFrames *frames;
     WhyTaskGraph *graph;
+    /* There is a graph, and it is of the question. */
+    bool is_current;
     char *heading;
     GCancellable *job;
 };
@@ -63,6 +65,7 @@ static void on_made(void *owner, void *data, const GError *error)
     g_clear_pointer(&self->graph, why_task_graph_unref);
     g_free(self->heading);
     self->graph = g_steal_pointer(&job->graph);
+    self->is_current = self->graph != NULL;
     self->heading = error ? g_strdup(error->message) : dup_heading(self);
     g_signal_emit_by_name(self, "changed");
     follow(self);
@@ -132,8 +135,7 @@ static WhyQuestion find_question(WhyGraphFollower *self)
     if (task == WHY_NONE || why_task_launch_time(why_task(capture, task)) == WHY_TIME_NONE)
         return selected;
     /* Selecting one of the graph's tasks must not take the graph away. */
-    if (self->has_question && self->graph && !self->job &&
-        why_task_graph_find(self->graph, task) != WHY_NONE)
+    if (self->is_current && why_task_graph_find(self->graph, task) != WHY_NONE)
         return self->question;
     return why_task_is_in_window(capture, task, selected.subject.window)
                ? selected
@@ -149,18 +151,19 @@ static void follow(WhyGraphFollower *self)
         why_frame_analysis_ref_slack(why_session_get_frame_analysis(self->session));
     if (!self->has_question || !why_question_equal(&question, &self->question)) {
         self->has_question = true;
+        self->is_current = false;
         self->question = question;
         why_shared_frames_unref(self->frames);
         self->frames = why_session_ref_frames(self->session);
         start_job(self, (WhyRefolding){0});
-    } else if (slack && self->graph && !self->graph->knows_slack) {
+    } else if (slack && self->is_current && !self->job && !self->graph->knows_slack) {
         why_graph_follower_refold(self, WHY_NONE, false);
     }
 }
 
 static void on_frames_changed(WhyGraphFollower *self)
 {
-    self->has_question = false;
+    self->has_question = self->is_current = false;
     follow(self);
 }
 
@@ -196,7 +199,7 @@ const char *why_graph_follower_get_heading(WhyGraphFollower *self)
 
 void why_graph_follower_refold(WhyGraphFollower *self, uint32_t node, bool unfolds)
 {
-    if (self->graph && !self->job)
+    if (self->is_current)
         start_job(self, (WhyRefolding){self->graph, node, unfolds});
 }
 

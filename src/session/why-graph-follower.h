@@ -16,7 +16,7 @@ bool why_graph_follower_is_busy(WhyGraphFollower *self);
 /* Says what the graph is of, or why there is none. */
 const char *why_graph_follower_get_heading(WhyGraphFollower *self);
 
-/* Does nothing while another graph is being made. */
+/* Does nothing while the graph of other tasks is being made. */
 void why_graph_follower_refold(WhyGraphFollower *self, uint32_t node, bool unfolds);
 /* Selects the frame before (-1) or after (1) the graph's. */
 void why_graph_follower_step_frame(WhyGraphFollower *self, int direction);

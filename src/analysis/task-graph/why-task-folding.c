@@ -20,6 +20,8 @@
 #define FAIR_SHARE 0.02
 /* A name at this many stages is part of a loop. */
 #define LOOP_STAGES 3
+/* A group with this share of the weight stays out of its loop. */
+#define OUTSTANDING_SHARE 0.1
 /* Unfolding brings out this many tasks of one name, or groups of several names. */
 #define UNFOLDED_TASKS 64
 #define UNFOLDED_GROUPS 12
@@ -43,6 +45,7 @@ typedef struct {
     Group *groups;
     uint32_t count;
     uint32_t unfolded_count;
+    double weight;
 } Folding;
 
 double why_member_weigh(const WhyFrameTasks *tasks, uint32_t number)
@@ -121,6 +124,7 @@ static bool fold_like(Folding *folding)
     WhyMap firsts = {0};
     for (uint32_t i = 0; i < folding->count; i++) {
         folding->graph->node_of[i] = i;
+        folding->weight += why_member_weigh(folding->tasks, i);
         folding->groups[i] = (Group){.member = i, .class = i};
         if (!(folding->graph->unfolded[i] & SINGLE) && !classify_by_name(folding, &firsts, i))
             return false;
@@ -141,7 +145,9 @@ static bool fold_loops(Folding *folding)
     WhyMap firsts = {0};
     uint32_t *stages = why_memory_array(folding->scratch, uint32_t, folding->count);
     for (uint32_t i = 0; i < folding->count; i++) {
-        if (!stages || (!groups[i].is_unfolded && !classify_by_name(folding, &firsts, i)))
+        const bool stays =
+            groups[i].is_unfolded || groups[i].weight > OUTSTANDING_SHARE * folding->weight;
+        if (!stages || (!stays && !classify_by_name(folding, &firsts, i)))
             return false;
         stages[groups[i].class]++;
     }
@@ -183,11 +189,8 @@ static bool fold_lesser(Folding *folding, bool by_standing)
     double *shares = why_memory_array(folding->scratch, double, folding->count);
     if (!shares)
         return false;
-    double total = 0;
     for (uint32_t i = 0; i < folding->count; i++)
-        total += groups[i].weight;
-    for (uint32_t i = 0; i < folding->count; i++)
-        shares[i] = groups[i].weight / total;
+        shares[i] = groups[i].weight / folding->weight;
     const double link_share = 0.25 / (double)MAX(folding->tasks->links.len, folding->count);
     for (size_t i = 0; i < folding->tasks->links.len; i++) {
         WhyArc arc;

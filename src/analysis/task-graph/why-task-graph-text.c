@@ -75,9 +75,11 @@ char *why_task_graph_dup_description(const WhyTaskGraph *graph, uint32_t number)
 
     if (node->running.end == 0)
         g_string_append(new_line(text), _("Never ran"));
+    else if (is_one)
+        g_string_append_printf(new_line(text), _("Ran for %s"), why_time_brief(node->ran).text);
     else
-        g_string_append_printf(new_line(text), is_one ? _("Ran for %s") : _("Ran for %s in all"),
-                               why_time_brief(node->ran).text);
+        g_string_append_printf(new_line(text), _("Ran for %s in all, and the longest for %s"),
+                               why_time_brief(node->ran).text, why_time_brief(node->longest).text);
     if (node->queued.end > node->queued.start)
         g_string_append_printf(new_line(text),
                                is_one ? _("Queued for %s") : _("Queued for up to %s"),

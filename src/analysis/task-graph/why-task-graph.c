@@ -18,6 +18,7 @@ static void add_figures(WhyTaskNode *node, const WhyCapture *capture, const WhyM
         node->slack = slack;
     node->ran = why_time_add_saturating(node->ran, run.end - run.start);
     node->held = why_time_add_saturating(node->held, member->held);
+    node->longest = MAX(node->longest, run.end - run.start);
     node->on_path += member->on_path;
     node->critical |= member->critical;
     node->standing = node->count > 0 ? MIN(node->standing, member->standing) : member->standing;

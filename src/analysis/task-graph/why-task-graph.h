@@ -29,7 +29,8 @@ typedef struct {
     WhyTime ran;
     WhyTime on_path;
     WhyTime held;
-    /* The longest time in the queue, and the least slack or WHY_TIME_NONE. */
+    /* The longest run and time in the queue, and the least slack or WHY_TIME_NONE. */
+    WhyTime longest;
     WhyRange queued;
     WhyTime slack;
     /* From the first start to the last finish; empty if nothing ran. */

@@ -237,20 +237,37 @@ static void test_repeats(void)
     g_assert_cmpint(frame.count, ==, 2000);
     g_autoptr(WhyCapture) capture = load(&frame);
     g_autoptr(WhyTaskGraph) graph = make(capture, 0);
-    const char *folded =
-        "0 Root!, 1 Read×400, 1 Solve and Sync×990!, 2 Decode×400, 2 Step×208!, 3 End!";
+    /* The first round stands out, as it is queued on the path behind all the pairs. */
+    const char *folded = "0 Root!, 1 Read×400, 1 Solve×9!, 2 Decode×400, 2 Solve and Sync×981!, "
+                         "3 Step×208!, 4 End!";
     why_assert_text(dup_nodes(graph), folded);
-    g_assert_cmpuint(graph->links.len, ==, 6);
+    g_assert_cmpuint(graph->links.len, ==, 7);
 
     /* The tasks are alike, so the first 64 come out, and then the next. */
     g_autoptr(WhyTaskGraph) opened = refold(graph, "2", true);
-    g_assert_cmpuint(opened->nodes.len, ==, 6 + 64);
+    g_assert_cmpuint(opened->nodes.len, ==, 7 + 64);
     g_assert_cmpuint(opened->nodes.at[node_of(opened, "128")].count, ==, 1);
     g_assert_cmpuint(opened->nodes.at[node_of(opened, "130")].count, ==, 400 - 64);
     g_autoptr(WhyTaskGraph) wider = refold(opened, "130", true);
-    g_assert_cmpuint(wider->nodes.len, ==, 6 + 128);
+    g_assert_cmpuint(wider->nodes.len, ==, 7 + 128);
     g_autoptr(WhyTaskGraph) closed = refold(wider, "2", false);
     why_assert_text(dup_nodes(closed), folded);
+}
+
+/* A and B take turns for 100 tasks. The 51st takes half the time, and so is shown. */
+static void test_slow_round(void)
+{
+    g_autoptr(GString) script = g_string_new(
+        "0 1 frame.begin; 0 1 wait.begin tasks=[100]; 400 1 wait.end; 400 1 frame.end;");
+    for (int task = 1; task <= 100; task++) {
+        why_plan_add_task(script, task, task % 2 ? "A" : "B", 0, 2,
+                          2 * (task - 1) + (task > 51 ? 200 : 0), task == 51 ? 202 : 2);
+        if (task > 1)
+            g_string_append_printf(script, "0 1 task.depends id=%d on=%d;", task, task - 1);
+    }
+    g_autoptr(WhyCapture) capture = why_script_load(script->str);
+    g_autoptr(WhyTaskGraph) graph = make(capture, 0);
+    why_assert_text(dup_nodes(graph), "0 A and B×50!, 1 A!, 2 B and A×49!");
 }
 
 /* A fan of 1,998 names. Its root and join keep their nodes, as do the last task, which is on the
@@ -346,6 +363,7 @@ int main(int argc, char **argv)
     g_test_add_func("/task-graph/kinds-of-link", test_kinds_of_link);
     g_test_add_func("/task-graph/implied-links", test_implied_links);
     g_test_add_func("/task-graph/repeats", test_repeats);
+    g_test_add_func("/task-graph/slow-round", test_slow_round);
     g_test_add_func("/task-graph/many-names", test_many_names);
     g_test_add_data_func("/task-graph/tangle", NULL, test_tangle);
     g_test_add_data_func("/task-graph/cycles", "cycles", test_tangle);
