@@ -49,8 +49,9 @@ static bool find_columns(WhyTaskGraph *graph, WhyMemory *scratch)
 {
     const uint32_t count = (uint32_t)graph->nodes.len;
     uint32_t *depths = why_memory_array(scratch, uint32_t, 2 * (size_t)count);
-    WhyArcs arcs = {0};
-    if (!depths || !why_column_reserve(scratch, &arcs, count + 2 * graph->links.len))
+    const size_t most = count + 2 * graph->links.len;
+    WhyArcs arcs = {why_memory_array(scratch, WhyArc, most), 0, most};
+    if (!depths || !arcs.at)
         return false;
     for (uint32_t i = 0; i < count; i++)
         arcs.at[arcs.len++] = (WhyArc){i, count + i, 0};
@@ -168,7 +169,8 @@ static bool add_slots(Placing *placing)
     for (size_t i = 0; ok && i < graph->nodes.len; i++) {
         const WhyTaskNode *node = &graph->nodes.at[i];
         const Slot slot = {node->column, false, WHY_TASK_ROW_HEIGHT,
-                           .y = node->critical ? 0 : WHY_TASK_ROW_HEIGHT * (1.0 + node->standing)};
+                           .y = node->critical ? 0
+                                               : WHY_TASK_ROW_HEIGHT * (1.0 + (int)node->standing)};
         ok = why_column_push(placing->scratch, &placing->slots, slot);
     }
     for (size_t i = 0; ok && i < graph->links.len; i++) {
