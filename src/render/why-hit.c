@@ -129,6 +129,9 @@ WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
     if (x < 0 || y < 0 || x >= scene->width)
         return hit;
     const WhyTime time = why_viewport_time_at(&scene->viewport, why_scene_position(scene, x));
+    if (scene->is_typical && x >= WHY_NAMES_WIDTH &&
+        !why_range_overlaps(scene->path->subject.window, time, time))
+        return hit;
     for (WhyBand band = 0; x >= WHY_NAMES_WIDTH && band < WHY_BANDS && !hit.area; band++)
         if (y < why_scene_band_extent(scene, band).bottom)
             hit_band(scene, band, x, y, time, &hit);

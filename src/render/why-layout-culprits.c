@@ -46,16 +46,17 @@ void why_layout_culprits(const WhyLayout *layout)
         const WhyBox box = boxes[i];
         const int left = MAX(box.left, layout->left);
         const int width = MIN(box.right, layout->right) - left;
-        /* A tag grows towards the side that has more room. */
-        const bool goes_left = left - layout->left > layout->right - left;
         const bool is_inside = width >= TAG_ROOM * layout->scale;
+        const bool goes_left = layout->right - (is_inside ? left : box.right) <
+                               MIN(2 * TAG_ROOM * layout->scale, left - layout->left);
         WhyBox tag = box;
         tag.left = goes_left ? layout->left : is_inside ? left : box.right;
         tag.right = !goes_left ? layout->right : is_inside ? left + width : left;
-        /* Where culprits share a row, the later ones have their tags below it. */
+        /* Where culprits are near each other in a row, the later ones have their tags below it. */
         int earlier = 0;
         for (uint32_t j = 0; j < i; j++)
-            earlier += is_shown[j] && boxes[j].top == box.top;
+            earlier += is_shown[j] && boxes[j].top == box.top &&
+                       ABS(boxes[j].left - box.left) < 3 * TAG_ROOM * layout->scale;
         if (earlier > 0) {
             const int down = earlier * (box.bottom - box.top - OUTLINE * layout->scale);
             tag = (WhyBox){goes_left ? layout->left : left, box.top + down,

@@ -154,9 +154,11 @@ static void draw_interval(const WhyLayout *layout, const WhyPathBar *bar, WhyBox
     const int scale = layout->scale;
     const WhyColor color =
         why_color_mix(palette->states[interval_of(layout, bar)->state], palette->text, 60);
-    if (box.right - box.left >= MIN_OUTLINED_WIDTH * scale)
-        why_draw_outline(layout->list, box, 2 * scale,
-                         bar->interval == layout->scene->selected_interval ? palette->text : color);
+    const bool is_selected = bar->interval == layout->scene->selected_interval;
+    /* In a spotlight, outlines are kept for the culprits. */
+    if (box.right - box.left >= MIN_OUTLINED_WIDTH * scale &&
+        (is_selected || !layout->scene->spotlight))
+        why_draw_outline(layout->list, box, 2 * scale, is_selected ? palette->text : color);
     box.bottom = MIN(box.bottom, box.top + BAR_HEIGHT * scale);
     why_draw_box(layout->list, box, color);
 }

@@ -249,7 +249,8 @@ static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, Wh
     const int min_caption_y = draw_name(layout, item, box, extent.top * layout->scale);
     if (item.track != WHY_NONE && has_captions(&layout->capture->tracks.at[item.track]))
         draw_captions(layout, item.track, top + WHY_TRACK_PADDING, min_caption_y);
-    if (item.track != WHY_NONE && why_track_list_is_shortened(layout->scene->tracks, item.track))
+    if (item.track != WHY_NONE && !layout->scene->is_typical &&
+        why_track_list_is_shortened(layout->scene->tracks, item.track))
         draw_shortened(layout, box);
     why_draw_box(layout->list, (WhyBox){0, box.bottom - layout->scale, layout->right, box.bottom},
                  layout->palette->border);
@@ -339,6 +340,22 @@ static void draw_pane(WhyLayout *layout, WhyPaneId id)
     outline_slice(layout, id, scene->selected_slice, 2, layout->palette->text);
 }
 
+/* What is before and after the typical frame is not typical, and may even be the slow frame. */
+static void cover_neighbours(const WhyLayout *layout)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyRange window = scene->path->subject.window;
+    const WhyBox all = why_layout_across(layout, scene->top * layout->scale,
+                                         (scene->height - scene->top) * layout->scale);
+    why_draw_clip(layout->list, all);
+    why_draw_box(layout->list,
+                 (WhyBox){all.left, all.top, why_layout_x(layout, window.start), all.bottom},
+                 layout->palette->panel);
+    why_draw_box(layout->list,
+                 (WhyBox){why_layout_x(layout, window.end), all.top, all.right, all.bottom},
+                 layout->palette->panel);
+}
+
 static void lay_out_scene(const WhyScene *scene, WhyDrawList *list)
 {
     WhyLayout layout = {
@@ -370,6 +387,8 @@ static void lay_out_scene(const WhyScene *scene, WhyDrawList *list)
     why_draw_box(list, (WhyBox){0, top, layout.right, bottom}, divider);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         draw_pane(&layout, pane);
+    if (scene->is_typical)
+        cover_neighbours(&layout);
     why_layout_bands(&layout);
     why_layout_arrows(&layout);
     if (scene->spotlight && !scene->is_typical)

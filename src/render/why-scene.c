@@ -96,6 +96,7 @@ WhyScene why_scene_at(const WhyScene *scene, double y)
         why_time_add_saturating(scene->viewport.start, why_spotlight_shift(scene->spotlight));
     typical.path = scene->spotlight->typical;
     typical.selected_interval = WHY_NONE;
+    typical.selected_range = NULL;
     typical.scroll[WHY_PANE_MAIN] += find_extra_scroll(scene, &typical);
     return typical;
 }

@@ -65,8 +65,6 @@ struct _WhySession {
     WhyFindings *findings;
     char *findings_failure;
     const WhyFinding *chosen_finding;
-    /* The frame from which the next worst is counted, or WHY_NONE. */
-    uint32_t ranked_frame;
     /* why-session-spotlight.c */
     WhySpotlight *spotlight;
     bool awaits_spotlight;

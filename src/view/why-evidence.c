@@ -49,7 +49,7 @@ static bool has_name(const WhyCapture *capture, const WhyLabel *label, WhyNodeNa
                                         : why_node_name_equal(own, name);
 }
 
-static bool is_call_of(const WhyCapture *capture, WhySliceId slice, WhyNodeName name)
+bool why_slice_has_name(const WhyCapture *capture, WhySliceId slice, WhyNodeName name)
 {
     return why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME
                ? why_stack_function(capture, why_slice_stack(capture, slice))->distinct_name ==
@@ -60,7 +60,7 @@ static bool is_call_of(const WhyCapture *capture, WhySliceId slice, WhyNodeName 
 /* The nearest of a slice and its callers that has the name, or WHY_NONE. */
 static WhySliceId find_around(const WhyCapture *capture, WhySliceId slice, WhyNodeName name)
 {
-    while (slice != WHY_NONE && !is_call_of(capture, slice, name))
+    while (slice != WHY_NONE && !why_slice_has_name(capture, slice, name))
         slice = capture->slices.parent[slice];
     return slice;
 }

@@ -11,6 +11,8 @@ typedef struct {
     WhyRange range;
 } WhyEvidence;
 
+/* Whether a slice or sampled function is a call of what a tree names so. */
+bool why_slice_has_name(const WhyCapture *capture, WhySliceId slice, WhyNodeName name);
 WhyEvidence why_evidence_of_segment(const WhyCapture *capture, const WhyPath *path,
                                     uint32_t segment);
 /* The slice or sampled function of that name which the piece lies in. Where the timeline has none,

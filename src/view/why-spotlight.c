@@ -49,7 +49,8 @@ static bool add_tracks_of_path(GArray *tracks, const WhyPath *path, const WhyCap
     return true;
 }
 
-/* The range of a slice or, where no one call holds most of the time, of all like it in its row. */
+/* The range of all slices like this one in its row, or only its own if that has nearly all of their
+ * time. */
 static WhyRange find_extent(const WhyCapture *capture, WhySliceId slice, WhyRange window)
 {
     const WhyTrack *track = &capture->tracks.at[why_slice_track(capture, slice)];
@@ -66,12 +67,12 @@ static WhyRange find_extent(const WhyCapture *capture, WhySliceId slice, WhyRang
         all = (WhyRange){MIN(all.start, range.start), MAX(all.end, range.end)};
         time += range.end - range.start;
     }
-    return own.end - own.start >= time / 3 * 2 ? own : all;
+    return own.end - own.start >= time - time / 10 ? own : all;
 }
 
-/* Takes `label`. */
+/* Takes `label`. Unless it `is_call`, the evidence is only the place of a wait. */
 static void add_culprit(WhySpotlight *spotlight, const WhyCapture *capture, WhyEvidence evidence,
-                        char *label)
+                        bool is_call, char *label)
 {
     WhyCulprit *culprit = &spotlight->culprits[spotlight->culprit_count++];
     const WhySliceId of_task =
@@ -79,40 +80,45 @@ static void add_culprit(WhySpotlight *spotlight, const WhyCapture *capture, WhyE
     const WhySliceId slice = of_task != WHY_NONE ? of_task : evidence.slice;
     *culprit =
         (WhyCulprit){evidence.track, slice, evidence.range, {WHY_NONE, WHY_STR_EMPTY}, label};
-    if (slice != WHY_NONE) {
-        const WhyLabel *own = why_slice_label(capture, slice);
+    const WhyLabel *own = slice == WHY_NONE ? NULL : why_slice_label(capture, slice);
+    if (own && (is_call || own->tint != WHY_TINT_OWN)) {
         const WhyRange extent = find_extent(capture, slice, spotlight->path->subject.window);
-        culprit->track = why_slice_track(capture, slice);
         culprit->range = extent.end > extent.start ? extent : why_slice_range(capture, slice);
         if (own->tint == WHY_TINT_OWN)
             culprit->name = (WhyNodeName){own->key, own->detail};
     }
+    if (own)
+        culprit->track = why_slice_track(capture, slice);
     add_track(spotlight->tracks, culprit->track);
 }
 
-static char *dup_label(const WhyDiagnosis *diagnosis, const char *name, WhyPathState state,
+/* Whether the evidence is a task or call with the name of a node. */
+static bool is_call_of(const WhyDiagnosis *diagnosis, WhyEvidence evidence, WhyNodeId node)
+{
+    return evidence.task != WHY_NONE ||
+           (evidence.slice != WHY_NONE && why_slice_has_name(diagnosis->capture, evidence.slice,
+                                                             diagnosis->tree->nodes.at[node].name));
+}
+
+/* `doing` may be NULL. */
+static char *dup_label(const WhyDiagnosis *diagnosis, const char *name, const char *doing,
                        WhyTime excess)
 {
     const WhyShortText figure =
         why_diagnosis_has_usual(diagnosis) ? why_time_signed(excess) : why_time_brief(excess);
-    return state == WHY_PATH_RUNNING
-               ? g_strdup_printf("%s · %s", name, figure.text)
-               : g_strdup_printf("%s · %s · %s", name, why_path_state_get_title(state),
-                                 figure.text);
+    return doing ? g_strdup_printf("%s · %s · %s", name, doing, figure.text)
+                 : g_strdup_printf("%s · %s", name, figure.text);
 }
 
-/* The workers that ran a name while the cause was queued may not be on the path at all. */
-static void add_tracks_running(WhySpotlight *spotlight, const WhyCapture *capture,
-                               const WhyCulprit *occupant)
+/* NULL for running. */
+static char *dup_doing(WhyPathState state, WhyAwaited awaits)
 {
-    const WhyGroup *group = &capture->groups.at[capture->tracks.at[occupant->track].group];
-    const WhyTime middle =
-        occupant->range.start + (occupant->range.end - occupant->range.start) / 2;
-    for (WhyTrackId id = group->first_track; id < group->first_track + group->track_count; id++) {
-        const WhySliceId task = why_track_slice_at(capture, id, WHY_TIER_TASKS, middle);
-        if (task != WHY_NONE && why_culprit_has_name(occupant, why_slice_label(capture, task)))
-            add_track(spotlight->tracks, id);
-    }
+    if (state == WHY_PATH_RUNNING)
+        return NULL;
+    const char *awaited = state == WHY_PATH_QUEUED ? NULL : why_awaited_get_title(awaits, state);
+    /* Translators: a label for a wait, with words such as "the disk". */
+    return awaited ? g_strdup_printf(_("Waits for %s"), awaited)
+                   : g_strdup(why_path_state_get_title(state));
 }
 
 static void add_occupant(WhySpotlight *spotlight, const WhyCapture *capture, const WhyCause *cause)
@@ -122,8 +128,13 @@ static void add_occupant(WhySpotlight *spotlight, const WhyCapture *capture, con
     /* Translators: a label for a task or thread that kept another from running. */
     char *label = g_strdup_printf(
         cause->state == WHY_PATH_PREEMPTED ? _("%s · held the CPU") : _("%s · held it up"), name);
-    add_culprit(spotlight, capture, (WhyEvidence){.task = WHY_NONE, .slice = slice}, label);
-    add_tracks_running(spotlight, capture, &spotlight->culprits[spotlight->culprit_count - 1]);
+    add_culprit(spotlight, capture, (WhyEvidence){.task = WHY_NONE, .slice = slice}, true, label);
+    /* The other workers were as busy, but may not be on the path at all. */
+    const WhyGroup *group =
+        &capture->groups.at[capture->tracks.at[why_slice_track(capture, slice)].group];
+    for (uint32_t i = 0; cause->occupants.workers > 1 && i < group->track_count; i++)
+        if (why_track_is_worker(capture, group->first_track + i))
+            add_track(spotlight->tracks, group->first_track + i);
 }
 
 static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, const WhyCause *cause)
@@ -135,9 +146,17 @@ static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, co
         g_autofree char *inner = why_node_dup_short(tree, call);
         why_text_replace(&name, g_strdup_printf("%s › %s", name, inner));
     }
-    add_culprit(spotlight, diagnosis->capture, why_evidence_of_cause(diagnosis, cause),
-                dup_label(diagnosis, name, cause->is_mixed ? WHY_PATH_RUNNING : cause->state,
-                          why_cause_excess(cause)));
+    const WhyPiece *piece = &cause->evidence->longest;
+    const WhyPathState state = cause->is_mixed ? WHY_PATH_RUNNING : cause->state;
+    WhyEvidence evidence = why_evidence_of_cause(diagnosis, cause);
+    /* A call that does more than wait, such as a whole training step, says less than its wait. */
+    if (state != WHY_PATH_RUNNING && evidence.task == WHY_NONE &&
+        cause->time.of[state] < cause->time.all - cause->time.all / 10)
+        evidence = why_evidence_of_segment(diagnosis->capture, diagnosis->path, piece->segment);
+    g_autofree char *doing = dup_doing(state, piece->awaits);
+    add_culprit(spotlight, diagnosis->capture, evidence,
+                is_call_of(diagnosis, evidence, cause->node),
+                dup_label(diagnosis, name, doing, why_cause_excess(cause)));
     if (why_occupants_have_culprit(&cause->occupants))
         add_occupant(spotlight, diagnosis->capture, cause);
 }
@@ -157,8 +176,11 @@ static void add_culprits(WhySpotlight *spotlight, const WhyExplanation *explanat
     for (uint32_t i = 0; i < parts; i++) {
         const WhyPart *part = &diagnosis->parts.at[i];
         g_autofree char *name = why_node_dup_short(diagnosis->tree, part->node);
-        add_culprit(spotlight, diagnosis->capture, why_evidence_of_part(diagnosis, part),
-                    dup_label(diagnosis, name, part->state, part->excess));
+        g_autofree char *doing = dup_doing(part->state, WHY_AWAITS_NOTHING);
+        const WhyEvidence evidence = why_evidence_of_part(diagnosis, part);
+        add_culprit(spotlight, diagnosis->capture, evidence,
+                    is_call_of(diagnosis, evidence, part->node),
+                    dup_label(diagnosis, name, doing, part->excess));
     }
 }
 
