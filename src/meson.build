@@ -59,6 +59,7 @@ folders = {
   'analysis/tree': ['analysis/path'],
   'analysis/explain': ['analysis/tree'],
   'analysis/findings': ['analysis/explain'],
+  'analysis/plot': ['analysis/findings'],
   'analysis/network': ['analysis/tree'],
   'analysis/simulate': ['analysis/network', 'analysis/explain'],
   'analysis/compare': ['analysis/calls', 'analysis/findings'],
@@ -66,7 +67,7 @@ folders = {
   'view': ['analysis/explain'],
   'render/paint': ['model', 'pango'],
   'render': [
-    'render/paint', 'view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'base/files',
+    'render/paint', 'view', 'analysis/calls', 'analysis/plot', 'analysis/simulate', 'base/files',
   ],
   'render/task-graph': ['render', 'analysis/task-graph'],
   'tables': ['view', 'analysis/calls', 'analysis/findings', 'analysis/simulate', 'analysis/compare'],

@@ -126,7 +126,8 @@ driver_dep = declare_dependency(
 )
 # Leaks show only under sanitizers, and the memory cap works only without them.
 left_out = sanitized ? '/window-limits/out-of-memory' : '/window-limits/fifty-captures'
-foreach name : ['window', 'window-desktop', 'window-files', 'window-findings',
+foreach name : ['window', 'window-chart',
+                'window-desktop', 'window-files', 'window-findings',
                 'window-limits', 'window-sources', 'window-task-graph']
   test(name, with_display,
     args: [executable('test-' + name, 'app/test-' + name + '.c', dependencies: driver_dep),

@@ -54,7 +54,7 @@ static WhyQuestion find_question_of_path(const WhyCli *cli, const WhyPath *path)
 }
 
 /* What `why` says of the path or the frame. NULL with neither, and on an error. */
-static WhyExplanation *explain(WhyCli *cli, const WhyPath *path)
+static WhyExplanation *explain(WhyCli *cli, const WhyPath *path, WhyUsual *usual)
 {
     if (!path && cli->frame < 0)
         return NULL;
@@ -62,10 +62,8 @@ static WhyExplanation *explain(WhyCli *cli, const WhyPath *path)
                                       : why_question_of_frame(&cli->frames, (uint32_t)cli->frame);
     if (why_subject_duration(question.subject) == 0)
         return NULL;
-    g_autoptr(WhyUsual) usual =
-        question.series ? why_usual_new(cli->capture, question.series, NULL, &cli->error) : NULL;
-    return cli->error ? NULL
-                      : why_explanation_new(cli->capture, &question, usual, NULL, &cli->error);
+    return why_explanation_new(cli->capture, &question, question.series ? usual : NULL, NULL,
+                               &cli->error);
 }
 
 bool why_cli_run_render(WhyCli *cli)
@@ -75,6 +73,10 @@ bool why_cli_run_render(WhyCli *cli)
     g_autoptr(WhyPath) path = cli->path ? why_cli_find_path(cli) : NULL;
     if (cli->error || (cli->frame >= 0 && !why_cli_find_frame(cli, &(uint32_t){0})) ||
         !why_cli_validate_start(cli))
+        return false;
+    g_autoptr(WhyUsual) usual =
+        cli->frames.len > 0 ? why_usual_new(cli->capture, &cli->frames, NULL, &cli->error) : NULL;
+    if (cli->error)
         return false;
 
     g_autoptr(WhyTrackList) tracks = why_track_list_new(cli->capture);
@@ -87,12 +89,13 @@ bool why_cli_run_render(WhyCli *cli)
     why_palette_init(&palette, (WhyStyle){.dark = cli->dark});
     WhyScene scene = why_scene_make(cli->capture, tracks, &palette, cli->width, cli->height);
     scene.frames = cli->frames.len > 0 ? &cli->frames : NULL;
-    scene.budget = cli->frames.budget;
+    scene.norm = usual ? usual->norm : scene.norm;
+    scene.budget = cli->frames.budget > 0 ? cli->frames.budget : scene.norm.pace;
     scene.arrow_choice.all_edges = cli->flows;
     scene.path = path;
     choose_view(cli, &scene);
     g_autofree char *title = dup_title(cli);
-    g_autoptr(WhyExplanation) explanation = explain(cli, path);
+    g_autoptr(WhyExplanation) explanation = explain(cli, path, usual);
     g_autofree char *sentence = explanation ? why_explanation_dup_sentence(explanation) : NULL;
     g_autoptr(WhySpotlight) spotlight =
         explanation ? why_spotlight_new(explanation, NULL, &cli->error) : NULL;

@@ -17,6 +17,7 @@
 #pragma once
 
 #include "why-gpu-tables.h"
+#include "why-peaks.h"
 #include "why-report.h"
 #include "why-sample-tables.h"
 #include "why-sched-tables.h"
@@ -224,6 +225,16 @@ typedef enum {
     WHY_FRAMES_FROM_CADENCE,
 } WhyFrameOrigin;
 
+/* Frames that overlap are dealt to two lanes. Where more than two are in flight, a frame covers the
+ * rest of an earlier one in its lane. */
+typedef struct {
+    uint32_t frame;
+    /* Of the lane's earlier frames, the one that ends last; WHY_NONE for the first. */
+    uint32_t covered;
+} WhyLaneEntry;
+
+typedef WHY_COLUMN(WhyLaneEntry) WhyFrameLane;
+
 /* The frames of one loop, such as a game thread's, ordered by start. There is at least one. */
 typedef struct {
     const char *name;
@@ -240,6 +251,11 @@ typedef struct {
     WhyTime budget;
     /* The number of the longest frame. */
     uint32_t worst;
+    /* These find the longest of some frames, and the one with the gravest status. */
+    WhyPeaks by_duration;
+    WhyPeaks by_status;
+    /* Both are empty if no frames overlap. */
+    WhyFrameLane lanes[2];
     /* Each frame's GPU time, or WHY_TIME_NONE. NULL if no frame has one. */
     const WhyTime *gpu_times;
     /* Each frame's part of each GPU queue, ordered by frame. */

@@ -125,6 +125,33 @@ bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId
            why_frames_add_unfinished(memory, capture, frames, first, unfinished);
 }
 
+static double get_duration(const void *frames, uint32_t index)
+{
+    return (double)why_frame_duration((const WhyFrame *)frames + index);
+}
+
+static double get_status(const void *frames, uint32_t index)
+{
+    return ((const WhyFrame *)frames)[index].status;
+}
+
+/* A frame takes the first lane that is free, or else that whose frame ends sooner. */
+static bool deal_to_lanes(WhyMemory *memory, WhyFrameSeries *series)
+{
+    const WhyFrame *frames = series->frames;
+    WhyTime ends[2] = {INT64_MIN, INT64_MIN};
+    uint32_t last_to_end[2] = {WHY_NONE, WHY_NONE};
+    for (uint32_t i = 0; i < series->len; i++) {
+        const unsigned lane = ends[0] > frames[i].start && ends[1] < ends[0];
+        if (!why_column_push(memory, &series->lanes[lane], (WhyLaneEntry){i, last_to_end[lane]}))
+            return false;
+        ends[lane] = frames[i].end;
+        if (last_to_end[lane] == WHY_NONE || frames[i].end > frames[last_to_end[lane]].end)
+            last_to_end[lane] = i;
+    }
+    return true;
+}
+
 bool why_frame_series_init(WhyMemory *memory, WhyFrameSeries *series, const char *name,
                            WhyFrameColumn *frames)
 {
@@ -144,7 +171,9 @@ bool why_frame_series_init(WhyMemory *memory, WhyFrameSeries *series, const char
         times[i] = frames->at[i].budget;
     series->budget = why_percentile(times, series->len, 50);
     why_memory_release(memory, times);
-    return true;
+    return why_peaks_init(memory, &series->by_duration, get_duration, frames->at, series->len) &&
+           why_peaks_init(memory, &series->by_status, get_status, frames->at, series->len) &&
+           (!why_frames_overlap(frames->at, frames->len) || deal_to_lanes(memory, series));
 }
 
 const char *why_frame_origin_get_id(WhyFrameOrigin origin)

@@ -71,3 +71,15 @@ static inline WhyTime why_frame_duration(const WhyFrame *frame)
 {
     return frame->end - frame->start;
 }
+
+/* The interval of the common refresh rate that `period` is within 2% of, or 0. */
+static inline WhyTime why_vsync_match_refresh(WhyTime period)
+{
+    static const int rates[] = {60, 72, 75, 90, 120, 144, 165, 240};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        const WhyTime interval = (WHY_SECOND + rates[i] / 2) / rates[i];
+        if (ABS(period - interval) <= interval / 50)
+            return interval;
+    }
+    return 0;
+}

@@ -3,4 +3,5 @@ sources = files(
   'why-hanging.c', 'why-hit.c', 'why-layout-arrows.c', 'why-layout-bands.c', 'why-layout-counter.c',
   'why-layout-culprits.c', 'why-layout-frames.c', 'why-layout-path.c', 'why-layout-row.c',
   'why-layout.c', 'why-picture.c', 'why-scene.c', 'why-sketch-chart.c',
+  'why-frame-legend.c',
 )

@@ -1,6 +1,7 @@
 /* Writes the markup of why-caption.h. */
 #include "why-caption.h"
 
+#include "why-frame-chart.h"
 #include "why-sched.h"
 #include "why-text.h"
 
@@ -52,23 +53,25 @@ static void add_entry(Group *group, const char *symbol, WhyColor color, const ch
 static void add_frames(GString *markup, const WhyScene *scene, WhyRange view)
 {
     const WhyPalette *palette = scene->palette;
-    const WhyColor colors[] = {palette->on_time, palette->late, palette->very_late};
-    const char *const names[] = {_("Not late"), _("Late"), _("Very late or dropped")};
-    bool is_shown[G_N_ELEMENTS(colors)] = {0};
+    const char *const names[] = {_("Not late"), _("Over budget"), _("Hitch"), _("Long hitch")};
+    bool is_shown[G_N_ELEMENTS(names)] = {0};
+    bool shows_dropped = false;
     for (uint32_t i = 0; i < scene->frames->len; i++) {
         const WhyFrame *frame = &scene->frames->frames[i];
         if (frame->start >= view.end || frame->end <= view.start)
             continue;
-        for (size_t k = 0; k < G_N_ELEMENTS(colors); k++)
-            is_shown[k] |= why_frame_color(palette, frame, scene->budget) == colors[k];
+        is_shown[why_norm_judge(&scene->norm, scene->frames, scene->budget, i)] = true;
+        shows_dropped |= frame->status == WHY_FRAME_DROPPED;
     }
     g_autofree char *title = scene->budget > 0 ? g_strdup_printf(_("Frames, with a budget of %s"),
                                                                  why_time_brief(scene->budget).text)
                                                : g_strdup(_("Frames"));
     Group group = {markup, title};
-    for (size_t k = 0; k < G_N_ELEMENTS(colors); k++)
+    for (WhyLateness k = 0; k < G_N_ELEMENTS(names); k++)
         if (is_shown[k])
-            add_entry(&group, "■", colors[k], names[k]);
+            add_entry(&group, "■", why_lateness_color(palette, k), names[k]);
+    if (shows_dropped)
+        add_entry(&group, "■", why_dropped_color(palette), _("Dropped"));
 }
 
 static void add_path(GString *markup, const WhyScene *scene, WhyRange view)

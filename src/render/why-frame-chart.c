@@ -1,214 +1,317 @@
-/* Lays out and hit-tests the bar chart of frame times (see why-frame-chart.h). */
-#include "why-frame-chart.h"
+/* Lays out and hit-tests the frame chart's bars and axis (see why-frame-chart.h). */
+#include "why-frame-chart-private.h"
 
 #include "why-sort.h"
+#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
-#define TOP_MARGIN 8
+#define TOP_MARGIN 3
+#define SIGN_ROW 4
 #define MAX_BAR_WIDTH 48
-#define LEGEND_WIDTH 130
-#define LEGEND_LINE 14
 #define HIT_TOLERANCE 3
-#define DASH 4
-/* The scale stops at this many times the p95, so that one huge frame does not flatten the rest. */
-#define CEILING 5
+#define MIN_TICK_DISTANCE 100
+#define DIGIT_WIDTH 8
+/* So that one huge frame does not flatten the rest, the scale bends at KNEE times the median if the
+ * highest value is over BENDS_FROM times that. The part below gets this share of the height. */
+#define KNEE 1.3
+#define BENDS_FROM 2.5
+#define LINEAR_SHARE 0.55
 
-/* The chart's geometry in device pixels. `pitch` is the distance from one bar to the next, and
- * `tallest` the duration that reaches the top. */
-typedef struct {
-    const WhyFrameChart *chart;
-    WhyDrawList *list;
-    WhyBox box;
-    double pitch;
-    double tallest;
-} Plot;
+WhyColor why_lateness_color(const WhyPalette *palette, WhyLateness lateness)
+{
+    const WhyColor colors[] = {[WHY_ON_TIME] = palette->on_time,
+                               [WHY_OVER_BUDGET] =
+                                   why_color_mix(palette->background, palette->late, 140),
+                               [WHY_HITCH] = palette->late,
+                               [WHY_LONG_HITCH] = palette->very_late};
+    return colors[lateness];
+}
 
-static Plot measure(const WhyFrameChart *chart, WhyDrawList *list)
+WhyColor why_dropped_color(const WhyPalette *palette)
+{
+    return why_color_mix(palette->dimmed, palette->faint_text, 130);
+}
+
+WhyColor why_frame_sign_color(const WhyPalette *palette, const WhyFrame *frame,
+                              WhyLateness lateness)
+{
+    if (frame->status == WHY_FRAME_DROPPED)
+        return palette->faint_text;
+    return frame->status == WHY_FRAME_LATE && lateness == WHY_ON_TIME ? palette->late : 0;
+}
+
+WhyColor why_layer_color(const WhyPalette *palette, const WhyFramePlot *plot, uint32_t layer)
+{
+    const WhyColor *states = palette->states;
+    const WhyColor usual[WHY_MAX_NAMED_LAYERS] = {
+        palette->on_time,           states[WHY_PATH_RUNNING], palette->accent,
+        states[WHY_PATH_INTERRUPT], states[WHY_PATH_INPUT],   states[WHY_PATH_DISK]};
+    const WhyColor causes[WHY_MAX_CAUSE_LAYERS] = {palette->very_late, palette->late, palette->note,
+                                                   states[WHY_PATH_NETWORK]};
+    const WhyLayerKind kind = plot->layers[layer].kind;
+    uint32_t first = layer;
+    while (first > 0 && plot->layers[first - 1].kind == kind)
+        first--;
+    return kind == WHY_LAYER_USUAL   ? usual[layer - first]
+           : kind == WHY_LAYER_CAUSE ? causes[layer - first]
+           : kind == WHY_LAYER_OTHER ? why_color_mix(palette->dimmed, palette->faint_text, 130)
+                                     : palette->dimmed;
+}
+
+static WhyChartLayout measure(const WhyFrameChart *chart, WhyDrawList *list)
 {
     const WhyFrameSeries *series = chart->series;
+    const WhyFramePlot *values = chart->plot && chart->plot->values ? chart->plot : NULL;
     const int scale = chart->scale;
-    const WhyBox box = {0, TOP_MARGIN * scale, MAX(chart->width - LEGEND_WIDTH, 1) * scale,
-                        chart->height * scale};
-    const double pitch = MIN((double)box.right / chart->count, MAX_BAR_WIDTH * scale);
-    const double worst = (double)why_frame_duration(&series->frames[series->worst]);
-    const double tallest =
-        MAX(MIN(worst, (double)series->p95 * CEILING), (double)chart->budget * 1.2);
-    return (Plot){chart, list, box, pitch, MAX(tallest, 1)};
+    const int bottom = chart->height - SIGN_ROW - (chart->is_bare ? 0 : WHY_CHART_LINE);
+    WhyChartLayout layout = {chart, list,
+                             .box = {0, TOP_MARGIN * scale,
+                                     MAX(chart->width - why_chart_legend_width(chart), 1) * scale,
+                                     MAX(bottom, TOP_MARGIN + 1) * scale},
+                             .peaks = values ? &values->peaks : &series->by_duration,
+                             .lowest = values ? MIN(values->lowest, 0) : 0};
+    layout.pitch = MIN((double)layout.box.right / chart->count, MAX_BAR_WIDTH * scale);
+    layout.highest = values ? MAX(values->highest, 0)
+                            : MAX((double)why_frame_duration(&series->frames[series->worst]),
+                                  (double)chart->budget * 1.1);
+    layout.knee = KNEE * (values ? values->median : (double)series->median);
+    if (layout.lowest < 0 || layout.knee <= 0 || layout.highest <= BENDS_FROM * layout.knee)
+        layout.knee = layout.highest;
+    return layout;
 }
 
-static int x_of(const Plot *plot, uint32_t frame)
+int why_chart_y(const WhyChartLayout *layout, double value)
 {
-    return (int)CLAMP(((double)frame - plot->chart->first) * plot->pitch, 0, plot->box.right);
+    const double linear = layout->knee < layout->highest ? LINEAR_SHARE : 1;
+    const double share = value <= layout->knee
+                             ? linear * (value - layout->lowest) / (layout->knee - layout->lowest)
+                             : linear + (1 - linear) * log(value / layout->knee) /
+                                            log(layout->highest / layout->knee);
+    /* A scale without extent gives no number. */
+    const double height = share > 0 ? MIN(share, 1) * (layout->box.bottom - layout->box.top) : 0;
+    return layout->box.bottom - (int)lround(height);
 }
 
-static int y_of(const Plot *plot, WhyTime duration)
+static double value_of(const WhyChartLayout *layout, uint32_t frame)
 {
-    return plot->box.bottom -
-           (int)(MIN((double)duration / plot->tallest, 1) * (plot->box.bottom - plot->box.top));
+    return layout->peaks->value(layout->peaks->data, frame);
+}
+
+static int x_of(const WhyChartLayout *layout, uint32_t frame)
+{
+    return (int)CLAMP(((double)frame - layout->chart->first) * layout->pitch, 0, layout->box.right);
 }
 
 /* The first frame whose bar starts at or after `x`. */
-static uint32_t frame_from(const Plot *plot, double x)
+static uint32_t frame_from(const WhyChartLayout *layout, double x)
 {
-    const WhyFrameChart *chart = plot->chart;
-    const double before = CLAMP(x / plot->pitch, 0, chart->count);
-    return chart->first + (uint32_t)before + (before > (uint32_t)before ? 1 : 0);
-}
-
-static uint32_t longest_of(const WhyFrameSeries *series, uint32_t first, uint32_t end)
-{
-    uint32_t longest = first;
-    for (uint32_t i = first + 1; i < end; i++)
-        if (why_frame_duration(&series->frames[i]) > why_frame_duration(&series->frames[longest]))
-            longest = i;
-    return longest;
+    return layout->chart->first + (uint32_t)ceil(CLAMP(x / layout->pitch, 0, layout->chart->count));
 }
 
 uint32_t why_frame_chart_hit(const WhyFrameChart *chart, double x)
 {
-    const Plot plot = measure(chart, NULL);
+    const WhyChartLayout layout = measure(chart, NULL);
     x *= chart->scale;
-    if (x < 0 || x / plot.pitch >= chart->count)
+    if (x < 0 || x / layout.pitch >= chart->count)
         return WHY_NONE;
-    const WhyFrameSeries *series = chart->series;
-    const uint32_t under = chart->first + (uint32_t)(x / plot.pitch);
+    const uint32_t under = chart->first + (uint32_t)(x / layout.pitch);
     const int tolerance = HIT_TOLERANCE * chart->scale;
-    if (plot.pitch > 2 * tolerance)
+    if (layout.pitch > 2 * tolerance)
         return under;
-    const uint32_t near = longest_of(series, frame_from(&plot, x - tolerance - plot.pitch),
-                                     frame_from(&plot, x + tolerance));
-    /* Bars this thin are hard to aim at, so prefer a neighbour that is over 1.5 times as long. */
-    return why_frame_duration(&series->frames[near]) / 3 >
-                   why_frame_duration(&series->frames[under]) / 2
-               ? near
-               : under;
+    const uint32_t near =
+        why_peaks_find(layout.peaks, frame_from(&layout, x - tolerance - layout.pitch),
+                       frame_from(&layout, x + tolerance));
+    /* Bars this thin are hard to aim at, so prefer a neighbour that is over 1.5 times as high. */
+    return value_of(&layout, near) > 1.5 * fabs(value_of(&layout, under)) ? near : under;
 }
 
-/* Draws a line across one bar, at the longest GPU time of the frames that the bar stands for. */
-static void draw_gpu_time(const Plot *plot, uint32_t first, uint32_t end, WhyBox bar)
+/* The frames from `first` up to `end` share a bar, which shows `frame`. */
+typedef struct {
+    uint32_t first;
+    uint32_t end;
+    uint32_t frame;
+    WhyBox box;
+} Bar;
+
+static bool bar_has(const Bar *bar, uint32_t frame)
 {
-    const WhyFrameChart *chart = plot->chart;
-    WhyTime longest = WHY_TIME_NONE;
-    for (uint32_t i = first; i < end; i++)
-        longest = MAX(longest, chart->series->gpu_times[i]);
-    if (longest == WHY_TIME_NONE)
-        return;
-    const int y = MIN(y_of(plot, longest), bar.bottom - 2 * chart->scale);
-    const bool selected = chart->selected >= first && chart->selected < end;
-    why_draw_box(plot->list, (WhyBox){bar.left, y, bar.right, y + 2 * chart->scale},
-                 selected && y >= bar.top ? chart->palette->background : chart->palette->gpu);
+    return frame >= bar->first && frame < bar->end;
 }
 
-static void draw_bars(const Plot *plot)
+static WhyLateness judge(const WhyFrameChart *chart, uint32_t frame)
 {
-    const WhyFrameChart *chart = plot->chart;
-    for (uint32_t first = chart->first, end; first < chart->first + chart->count; first = end) {
-        const int left = x_of(plot, first);
-        end = MAX(frame_from(plot, left + 1), first + 1);
-        const WhyFrame *frame = &chart->series->frames[longest_of(chart->series, first, end)];
-        const int right =
-            MAX(x_of(plot, end) - (plot->pitch >= 3 * chart->scale ? chart->scale : 0), left + 1);
-        const WhyBox bar = {left, MIN(y_of(plot, why_frame_duration(frame)), plot->box.bottom - 1),
-                            right, plot->box.bottom};
-        WhyColor color = why_frame_color(chart->palette, frame, chart->budget);
-        if (chart->hovered >= first && chart->hovered < end)
-            color = why_color_mix(color, chart->palette->text, 90);
-        if (chart->selected >= first && chart->selected < end)
-            color = chart->palette->text;
-        why_draw_box(plot->list, bar, color);
-        /* A frame too long for the scale is drawn as a broken bar: a gap, and a short tip above. */
-        if ((double)why_frame_duration(frame) > plot->tallest)
-            why_draw_box(plot->list,
-                         (WhyBox){left, chart->scale, right, bar.top - 2 * chart->scale}, color);
-        if (chart->series->gpu_times)
-            draw_gpu_time(plot, first, end, bar);
+    return why_norm_judge(&chart->norm, chart->series, chart->budget, frame);
+}
+
+static void draw_layers(const WhyChartLayout *layout, const Bar *bar)
+{
+    const WhyFrameChart *chart = layout->chart;
+    const WhyTime *times = why_frame_plot_get_times(chart->plot, bar->frame);
+    WhyBox box = bar->box;
+    double sum = 0;
+    for (uint32_t i = 0; i < chart->plot->layer_count; i++) {
+        sum += (double)times[i];
+        box.top = why_chart_y(layout, sum);
+        if (box.top < box.bottom)
+            why_draw_box(layout->list, box, why_layer_color(chart->palette, chart->plot, i));
+        box.bottom = box.top;
     }
 }
 
-static void draw_visible_range(const Plot *plot)
+/* Under a bar that does not show its frames' durations, the sign also tells a hitch. */
+static void draw_sign(const WhyChartLayout *layout, const Bar *bar)
 {
-    const WhyFrameChart *chart = plot->chart;
+    const WhyFrameChart *chart = layout->chart;
+    const WhyFrameSeries *series = chart->series;
+    const WhyLateness lateness =
+        judge(chart, why_peaks_find(&series->by_duration, bar->first, bar->end));
+    const WhyFrame *gravest =
+        &series->frames[why_peaks_find(&series->by_status, bar->first, bar->end)];
+    const WhyColor color = chart->plot && lateness >= WHY_HITCH
+                               ? why_lateness_color(chart->palette, lateness)
+                               : why_frame_sign_color(chart->palette, gravest, lateness);
+    const int top = layout->box.bottom + chart->scale;
+    if (color)
+        why_draw_box(layout->list,
+                     (WhyBox){bar->box.left, top, bar->box.right, top + 2 * chart->scale}, color);
+}
+
+static void draw_bar(const WhyChartLayout *layout, const Bar *bar)
+{
+    const WhyFrameChart *chart = layout->chart;
+    const WhyPalette *palette = chart->palette;
+    const WhyTime *gpu_times = chart->plot ? NULL : chart->series->gpu_times;
+    const WhyLateness lateness = judge(chart, bar->frame);
+    WhyBox box = bar->box;
+    /* A hitch stays in sight among many frames. */
+    if (lateness >= WHY_HITCH)
+        box.left = MAX(MIN(box.left, box.right - 2 * chart->scale), 0);
+    if (chart->plot && chart->plot->times)
+        draw_layers(layout, &(Bar){.frame = bar->frame, .box = box});
+    else
+        why_draw_box(layout->list, box, why_lateness_color(palette, lateness));
+    if (bar_has(bar, chart->hovered))
+        why_draw_box(layout->list, box, why_color_with_alpha(palette->text, 60));
+    /* A notch marks where the scale bends, in the bars that reach well past it. */
+    const int knee = why_chart_y(layout, layout->knee);
+    if (box.top < knee - 3 * chart->scale)
+        why_draw_box(layout->list, (WhyBox){box.left, knee - chart->scale, box.right, knee},
+                     palette->background);
+    if (gpu_times && gpu_times[bar->frame] != WHY_TIME_NONE) {
+        const int y =
+            MIN(why_chart_y(layout, (double)gpu_times[bar->frame]), box.bottom - chart->scale);
+        why_draw_box(layout->list, (WhyBox){box.left, y, box.right, y + chart->scale},
+                     palette->gpu);
+    }
+}
+
+static void draw_bars(const WhyChartLayout *layout)
+{
+    const WhyFrameChart *chart = layout->chart;
+    const int gap = layout->pitch >= 3 * chart->scale ? chart->scale : 0;
+    const int zero = why_chart_y(layout, 0);
+    for (Bar bar = {.end = chart->first}; bar.end < chart->first + chart->count;) {
+        bar.first = bar.end;
+        const int left = x_of(layout, bar.first);
+        bar.end = MAX(frame_from(layout, left + 1), bar.first + 1);
+        bar.frame = why_peaks_find(layout->peaks, bar.first, bar.end);
+        const double value = value_of(layout, bar.frame);
+        const int y = why_chart_y(layout, value);
+        bar.box = (WhyBox){left, MIN(y, zero - chart->scale),
+                           MAX(x_of(layout, bar.end) - gap, left + 1), MAX(y, zero)};
+        if (isfinite(value) && (value != 0 || !chart->plot))
+            draw_bar(layout, &bar);
+        draw_sign(layout, &bar);
+    }
+}
+
+/* The window around the frames that the timeline has in view. None is needed for all of them. */
+static void draw_window(const WhyChartLayout *layout)
+{
+    const WhyFrameChart *chart = layout->chart;
     const WhyFrame *frames = chart->series->frames;
+    const int scale = chart->scale;
     uint32_t first = why_frame_series_find(chart->series, chart->visible.start);
-    if (first == WHY_NONE)
-        first = 0;
-    else if (frames[first].end < chart->visible.start)
-        first++;
+    first = first == WHY_NONE ? 0 : first + (frames[first].end <= chart->visible.start);
     const uint32_t end =
         WHY_BISECT(i, first, chart->series->len, frames[i].start >= chart->visible.end);
-    if (first == end || (first <= chart->first && end >= chart->first + chart->count))
+    const uint32_t last = chart->first + chart->count;
+    if (chart->visible.start >= chart->visible.end || (first == 0 && end == chart->series->len) ||
+        end < chart->first || first > last)
         return;
-    const WhyBox box = {x_of(plot, first) - chart->scale, 0, x_of(plot, end) + chart->scale,
-                        plot->box.bottom};
-    why_draw_box(plot->list, box,
-                 why_color_mix(chart->palette->background, chart->palette->accent, 70));
+    const WhyBox box = {x_of(layout, first) - 3 * scale, 0, x_of(layout, end) + 2 * scale,
+                        layout->box.bottom + SIGN_ROW * scale};
+    why_draw_box(layout->list, box, why_color_with_alpha(chart->palette->accent, 36));
+    why_draw_outline(layout->list, box, scale, why_color_with_alpha(chart->palette->accent, 170));
 }
 
-typedef struct {
-    const char *name;
-    WhyTime duration;
-    WhyColor color;
-    bool dashed;
-} Guide;
-
-static int compare_guides(const void *a, const void *b)
+static uint64_t choose_tick_step(const WhyChartLayout *layout)
 {
-    const WhyTime first = ((const Guide *)a)->duration;
-    const WhyTime second = ((const Guide *)b)->duration;
-    return (first < second) - (first > second);
+    static const unsigned multiples[] = {1, 2, 5};
+    for (uint64_t power = 1;; power *= 10)
+        for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
+            if ((double)(power * multiples[i]) * layout->pitch >=
+                MIN_TICK_DISTANCE * layout->chart->scale)
+                return power * multiples[i];
 }
 
-/* The lines at the worst, p95, median and budget, and the legend beside the plot. */
-static void draw_guides(const Plot *plot)
+/* A stem from the selected bar to its number on the axis. Returns the number's box. */
+static WhyBox draw_selected(const WhyChartLayout *layout, WhyBox axis)
 {
-    const WhyFrameChart *chart = plot->chart;
-    const WhyFrameSeries *series = chart->series;
-    const WhyPalette *palette = chart->palette;
+    const WhyFrameChart *chart = layout->chart;
     const int scale = chart->scale;
-    Guide guides[] = {
-        {_("worst"), why_frame_duration(&series->frames[series->worst]), palette->faint_text, true},
-        {_("p95"), series->p95, palette->faint_text, true},
-        {_("median"), series->median, palette->faint_text, true},
-        {_("budget"), chart->budget, palette->accent, false},
-    };
-    const int count = (int)G_N_ELEMENTS(guides) - (chart->budget == 0 ? 1 : 0);
-    qsort(guides, count, sizeof guides[0], compare_guides);
+    if (chart->selected - chart->first >= chart->count)
+        return (WhyBox){0};
+    const int x = (x_of(layout, chart->selected) + x_of(layout, chart->selected + 1) - scale) / 2;
+    why_draw_shape(layout->list,
+                   (WhyShape){.kind = WHY_SHAPE_MARKER,
+                              .color = chart->palette->accent,
+                              .box = {x - 4 * scale, layout->box.bottom, x + 5 * scale, axis.top}});
+    if (chart->is_bare)
+        return (WhyBox){0};
+    const WhyShortText number = why_text_count(chart->selected);
+    const int width = ((int)g_utf8_strlen(number.text, -1) + 1) * DIGIT_WIDTH * scale + 2 * scale;
+    axis.left = MAX(MIN(x - width / 2, axis.right - width), 0);
+    axis.right = axis.left + width;
+    why_draw_box(layout->list, axis, chart->palette->accent);
+    why_draw_text(layout->list, axis, number.text, chart->palette->background,
+                  WHY_TEXT_CENTERED | WHY_TEXT_BOLD);
+    return axis;
+}
 
-    WhyBox label = {plot->box.right + 8 * scale, 0, (chart->width - 8) * scale, 0};
-    const int line = LEGEND_LINE * scale;
-    for (int i = 0; i < count; i++) {
-        const int y = y_of(plot, guides[i].duration);
-        const int dash = guides[i].dashed ? DASH * scale : plot->box.right;
-        const WhyColor color = why_color_with_alpha(guides[i].color, 170);
-        if ((double)guides[i].duration <= plot->tallest)
-            for (int x = 0; x < plot->box.right; x += 2 * dash)
-                why_draw_box(plot->list, (WhyBox){x, y, x + dash, y + scale}, color);
-        /* Labels stay in order and apart, as near their lines as that allows. */
-        const int lines_left = count - i + (series->gpu_times ? 1 : 0);
-        label.top = MIN(MAX(y - line / 2, label.bottom), plot->box.bottom - lines_left * line);
-        label.bottom = label.top + line;
-        why_draw_text(plot->list, label, guides[i].name, guides[i].color, 0);
-        why_draw_text(plot->list, label, why_time_brief(guides[i].duration).text, palette->text,
-                      WHY_TEXT_RIGHT);
+/* Each tick says "Frame", so that nobody reads the chart against the ruler below it. */
+static void draw_axis(const WhyChartLayout *layout)
+{
+    const WhyFrameChart *chart = layout->chart;
+    const int scale = chart->scale;
+    const WhyBox axis = {0, layout->box.bottom + SIGN_ROW * scale, layout->box.right,
+                         chart->height * scale};
+    const WhyBox taken = draw_selected(layout, axis);
+    const uint64_t step = choose_tick_step(layout);
+    for (uint64_t tick = (chart->first + step - 1) / step * step;
+         !chart->is_bare && tick < chart->first + chart->count; tick += step) {
+        g_autofree char *text = g_strdup_printf(_("Frame %u"), (unsigned)tick);
+        const int x = x_of(layout, (uint32_t)tick);
+        const int right = x + ((int)g_utf8_strlen(text, -1) * DIGIT_WIDTH + 4) * scale;
+        if (right > axis.right || (right > taken.left && x < taken.right))
+            continue;
+        why_draw_box(layout->list, (WhyBox){x, axis.top, x + scale, axis.top + 6 * scale},
+                     chart->palette->faint_text);
+        why_draw_text(layout->list, (WhyBox){x + 4 * scale, axis.top, right, axis.bottom}, text,
+                      chart->palette->faint_text, 0);
     }
-    if (!series->gpu_times)
-        return;
-    label.top = plot->box.bottom - line;
-    label.bottom = plot->box.bottom;
-    const int y = (label.top + label.bottom) / 2;
-    why_draw_text(plot->list, label, _("GPU time"), palette->gpu, 0);
-    why_draw_box(plot->list, (WhyBox){label.right - 24 * scale, y - scale, label.right, y + scale},
-                 palette->gpu);
 }
 
 void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list)
 {
-    const Plot plot = measure(chart, list);
+    const WhyChartLayout layout = measure(chart, list);
     why_draw_list_reset(list, chart->scale);
-    why_draw_box(list, (WhyBox){0, 0, chart->width * chart->scale, plot.box.bottom},
+    why_draw_box(list, (WhyBox){0, 0, chart->width * chart->scale, chart->height * chart->scale},
                  chart->palette->background);
-    draw_visible_range(&plot);
-    draw_bars(&plot);
-    draw_guides(&plot);
+    draw_window(&layout);
+    draw_bars(&layout);
+    why_chart_draw_legend(&layout);
+    draw_axis(&layout);
 }

@@ -18,6 +18,7 @@
 
 #include "why-arrows.h"
 #include "why-draw-list.h"
+#include "why-lateness.h"
 #include "why-list.h"
 #include "why-notes.h"
 #include "why-spotlight.h"
@@ -95,6 +96,7 @@ typedef struct {
 
     /* The time that a frame may take; 0 for no limit. */
     WhyTime budget;
+    WhyNorm norm;
     WhySliceId selected_slice;
     WhyTaskId selected_task;
     uint32_t selected_interval;

@@ -172,6 +172,9 @@ void why_session_explain_selection(WhySession *self)
 
 void why_session_on_frames_analysed(WhySession *self, WhyFound found)
 {
+    /* Which frames are late depends on what is usual. */
+    if (found == WHY_FOUND_USUAL)
+        why_session_redraw(self, true);
     if (found != WHY_FOUND_USUAL || !self->question_frames)
         return;
     start_explaining(self);

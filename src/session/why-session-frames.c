@@ -179,7 +179,15 @@ WhyTime why_session_get_budget(WhySession *self)
 {
     const WhyFrameSeries *frames = why_session_get_frames(self);
     const WhyTime choice = why_session_get_budget_choice(self);
-    return choice != WHY_BUDGET_FROM_CAPTURE ? choice : frames ? frames->budget : 0;
+    if (choice != WHY_BUDGET_FROM_CAPTURE)
+        return choice;
+    return frames && frames->budget > 0 ? frames->budget : why_session_get_norm(self).pace;
+}
+
+WhyNorm why_session_get_norm(WhySession *self)
+{
+    const WhyUsual *usual = why_frame_analysis_get_usual(self->analysis);
+    return usual ? usual->norm : (WhyNorm){0};
 }
 
 void why_session_set_budget(WhySession *self, WhyTime budget)

@@ -122,8 +122,11 @@ WhyFrameSource why_session_dup_frame_source(WhySession *self);
 void why_session_restore_frames(WhySession *self, const WhyFrameSource *source);
 /* The budget as chosen, or else the default: a time, 0 for none, or WHY_BUDGET_FROM_CAPTURE. */
 WhyTime why_session_get_budget_choice(WhySession *self);
-/* The budget in force: a time, or 0 for none. */
+/* The budget in force: a time, or 0 for none. A capture that states none has its pace, once the
+ * frames are analysed. */
 WhyTime why_session_get_budget(WhySession *self);
+/* All zeroes until the frames are analysed. */
+WhyNorm why_session_get_norm(WhySession *self);
 void why_session_set_budget(WhySession *self, WhyTime budget);
 void why_session_set_default_budget(WhySession *self, WhyTime budget);
 /* The budget for `rate` frames a second. -1 gives WHY_BUDGET_FROM_CAPTURE, and 0 no budget. */

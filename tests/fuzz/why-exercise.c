@@ -196,10 +196,20 @@ static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series
     simulate(capture, series);
 
     g_autoptr(WhyDrawList) list = why_draw_list_new();
-    why_frame_chart_layout(&(WhyFrameChart){series, get_palette(), 0, series->len, CHART, CHART, 1,
-                                            series->budget, middle_of(capture).range, series->worst,
-                                            WHY_NONE},
-                           list);
+    g_autoptr(WhyUsual) usual = why_usual_new(capture, series, NULL, NULL);
+    const WhyPlotSource source = {
+        WHY_NONE,
+        {capture->labels.len > 0 ? capture->labels.at[0].key : WHY_STR_EMPTY, WHY_STR_EMPTY}};
+    g_autoptr(WhyFramePlot) causes =
+        usual ? why_frame_plot_new_of_causes(capture, series, usual, series->budget, NULL, NULL)
+              : NULL;
+    g_autoptr(WhyFramePlot) name = why_frame_plot_new(capture, series, source, NULL, NULL);
+    const WhyFramePlot *plots[] = {NULL, causes, name};
+    for (size_t i = 0; i < G_N_ELEMENTS(plots); i++)
+        why_frame_chart_layout(&(WhyFrameChart){series, get_palette(), 0, series->len, CHART, CHART,
+                                                1, series->budget, middle_of(capture).range,
+                                                series->worst, WHY_NONE, .plot = plots[i]},
+                               list);
     paint(list, CHART, CHART);
 }
 

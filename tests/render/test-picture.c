@@ -92,7 +92,7 @@ static void test_caption(void)
     g_auto(WhyCaption) caption = why_caption_new(&scene, list, "<i>.json", "a < b");
     g_autofree char *foot = dup_plain(caption.foot);
     why_assert_text(dup_plain(caption.head), "<i>.json\na < b");
-    static const char *const shown[] = {"Very late", "Running", "Queued",
+    static const char *const shown[] = {"Long hitch", "Running", "Queued",
                                         "for 22 µs    <b>held & late"};
     static const char *const absent[] = {"Not late", "Preempted", "On a CPU", "Vsync",
                                          "out of view"};

@@ -204,12 +204,88 @@ static void test_frame_chart_finds_the_spike(void)
     const WhyFrameChart chart = {.series = &series,
                                  .palette = &palette,
                                  .count = series.len,
-                                 .width = 1130,
+                                 .width = 1000,
+                                 .is_bare = true,
                                  .height = 80,
                                  .scale = 1};
     g_assert_cmpuint(why_frame_chart_hit(&chart, 502), ==, 50017);
     g_assert_cmpuint(why_frame_chart_hit(&chart, 100), ==, 10000);
     g_assert_cmpuint(why_frame_chart_hit(&chart, 1100), ==, WHY_NONE);
+}
+
+/* The highest y at which the chart has a box of a colour over `x`, or its height for none. */
+static int top_of(const WhyFrameChart *chart, int x, WhyColor color)
+{
+    g_autoptr(WhyDrawList) list = why_draw_list_new();
+    why_frame_chart_layout(chart, list);
+    int top = chart->height;
+    for (const WhyShape *shape = list->shapes.at; shape < list->shapes.at + list->shapes.len;
+         shape++)
+        if (shape->color == color && shape->box.left <= x && x < shape->box.right)
+            top = MIN(top, shape->box.top);
+    return top;
+}
+
+static void test_longest_frames_are_loudest(void)
+{
+    static const WhyTime durations[] = {17, 17, 1430, 17, 17, 30, 17, 17, 17, 17};
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    WhyFrameColumn frames = {0};
+    for (WhyTime i = 0; i < 10; i++)
+        g_assert_true(
+            why_column_push(memory, &frames,
+                            (WhyFrame){.start = i * 17,
+                                       .end = i * 17 + durations[i],
+                                       .status = i == 3 ? WHY_FRAME_DROPPED : WHY_FRAME_NORMAL}));
+    WhyFrameSeries series;
+    g_assert_true(why_frame_series_init(memory, &series, "frames", &frames));
+    const WhyFrameChart chart = {&series,        &palette,   .count = 10,   .width = 400,
+                                 .height = 60,   .scale = 1, .selected = 2, .hovered = WHY_NONE,
+                                 .is_bare = true};
+    /* Each bar is 40 wide. The selected one keeps its colour, and the dropped one is not red. */
+    const int longest = top_of(&chart, 100, palette.very_late);
+    const int late = top_of(&chart, 220, palette.late);
+    const int dropped = top_of(&chart, 140, palette.on_time);
+    g_assert_cmpint(longest + 15, <, late);
+    g_assert_cmpint(late + 5, <, dropped);
+    g_assert_cmpint(dropped, <, 45);
+    g_assert_cmpint(top_of(&chart, 140, palette.faint_text), <, chart.height);
+}
+
+static void test_overlapping_frames(void)
+{
+    /* Frame 1 is long. Frame 3 starts while 1 and 2 still run, and covers the rest of 2. */
+    static const WhyRange ranges[] = {{0, 150}, {100, 900}, {200, 500}, {300, 400}, {950, 1000}};
+    g_autoptr(WhyCapture) capture = why_test_load("[{'ph':'X','name':'a','ts':0,'dur':1,'tid':1}]");
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    WhyFrameColumn frames = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
+        g_assert_true(why_column_push(memory, &frames,
+                                      (WhyFrame){.start = ranges[i].start, .end = ranges[i].end}));
+    WhyFrameSeries series;
+    g_assert_true(why_frame_series_init(memory, &series, "frames", &frames));
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    WhyScene scene = why_scene_make(capture, tracks, &palette, WIDTH, HEIGHT);
+    scene.frames = &series;
+    /* A nanosecond is a pixel. */
+    scene.viewport = why_viewport_fit((WhyRange){0, 1000}, 0);
+    const int top = why_scene_band_extent(&scene, WHY_BAND_FRAMES).top;
+    static const struct {
+        int x;
+        int y;
+        uint32_t frame;
+    } hits[] = {{120, 7, 0},  {120, 21, 1}, {880, 21, 1},        {250, 7, 2},         {350, 7, 3},
+                {350, 13, 2}, {480, 13, 2}, {520, 13, WHY_NONE}, {920, 21, WHY_NONE}, {970, 7, 4}};
+    cairo_surface_t *image = paint(&scene, false);
+    for (size_t i = 0; i < G_N_ELEMENTS(hits); i++) {
+        const int x = WHY_NAMES_WIDTH + hits[i].x;
+        g_assert_cmpuint(why_scene_hit(&scene, x, top + hits[i].y).frame, ==, hits[i].frame);
+        g_assert_cmpint(pixel(image, x, top + hits[i].y) == palette.panel, ==,
+                        hits[i].frame == WHY_NONE);
+    }
+    g_assert_cmphex(pixel(image, WHY_NAMES_WIDTH + 880, top + 21), ==,
+                    pixel(image, WHY_NAMES_WIDTH + 120, top + 21));
+    cairo_surface_destroy(image);
 }
 
 int main(int argc, char **argv)
@@ -222,5 +298,7 @@ int main(int argc, char **argv)
     g_test_add_func("/render/hits", test_hits);
     g_test_add_func("/render/raster-and-vector-agree", test_raster_and_vector_agree);
     g_test_add_func("/render/frame-chart-finds-the-spike", test_frame_chart_finds_the_spike);
+    g_test_add_func("/render/longest-frames-are-loudest", test_longest_frames_are_loudest);
+    g_test_add_func("/render/overlapping-frames", test_overlapping_frames);
     return g_test_run();
 }

@@ -14,6 +14,9 @@
 #define UNLIKE 1.5
 #define LEAST_FOR_PERIOD 4
 #define LEAST_FOR_PACE 8
+/* Work alone may happen to take about a display's period, but not so many times so exactly. */
+#define LEAST_FOR_DISPLAY 30
+#define DISPLAY_EXACTNESS 400
 /* Periods are steady if their middle half spans less than this many percent of the median. */
 #define STEADY 12
 
@@ -92,8 +95,28 @@ static WhyTree *new_tree_of_frames(const WhyCapture *capture, const WhyFrameSeri
                             cancellable, error);
 }
 
-/* Sets `steady_period` and `pace`. A timer sets the pace if frames leave time to spare, and start
- * more evenly than they last. */
+static WhyTime sum_rest(const WhyTree *tree)
+{
+    WhyTime rest = 0;
+    for (size_t i = 0; i < tree->leaves.len; i++)
+        if (why_leaf_waits_for_tick(&tree->leaves.at[i]))
+            rest = why_time_add_saturating(rest, tree->leaves.at[i].time);
+    return why_tree_mean(tree, rest);
+}
+
+/* The time that a frame has if frames start at a display's rate, or else 0. In a pipeline it has as
+ * many periods as the median frame needs. */
+static WhyTime find_display_pace(const WhyFrameSeries *series, WhyTime period)
+{
+    const WhyTime refresh = why_vsync_match_refresh(period);
+    if (refresh == 0 || series->len < LEAST_FOR_DISPLAY ||
+        ABS(period - refresh) > refresh / DISPLAY_EXACTNESS)
+        return 0;
+    return MAX((series->median - refresh / 5) / refresh + 1, 1) * refresh;
+}
+
+/* Sets `steady_period` and the pace. A timer sets the pace if frames start evenly and leave time to
+ * spare: between them, while their lengths vary, or in a known wait inside them. */
 static bool measure_periods(WhyMemory *memory, const WhyFrameSeries *series, WhyUsual *usual)
 {
     const size_t len = series->len - 1;
@@ -108,10 +131,39 @@ static bool measure_periods(WhyMemory *memory, const WhyFrameSeries *series, Why
     const WhyTime period = why_percentile(periods, len, 50);
     const WhyTime spread = why_quartile_spread(periods, len);
     usual->steady_period = why_holds_percent(spread, period, STEADY) ? 0 : period;
-    if (len >= LEAST_FOR_PACE && series->median <= period - period / 4 && spread <= period / 50 &&
-        spread < why_quartile_spread(durations, len))
-        usual->pace = period;
+    const bool is_even = len >= LEAST_FOR_PACE && spread <= period / 50;
+    const bool rests_between =
+        series->median <= period - period / 4 && spread < why_quartile_spread(durations, len);
+    /* A stated budget says more than these weaker signs. */
+    const bool lacks_budget = series->budget == 0 && usual->steady_period > 0;
+    const bool rests_inside = lacks_budget && series->lanes[0].len == 0 &&
+                              why_holds_percent(sum_rest(usual->tree), period, WHY_LEAST_REST);
+    if (is_even && (rests_between || rests_inside))
+        usual->norm.pace = period;
+    else if (lacks_budget)
+        usual->norm.pace = find_display_pace(series, period);
     return true;
+}
+
+static bool measure_norm(WhyMemory *memory, const WhyFrameSeries *series, WhyUsual *usual)
+{
+    WhyNorm *norm = &usual->norm;
+    for (unsigned i = 0; i < WHY_TREND_PARTS; i++) {
+        const uint32_t end = usual->trend.kind == WHY_TREND_NONE
+                                 ? series->len
+                                 : why_trend_get_stretch(&usual->trend, series, i).end;
+        norm->stretches[i].end = end;
+        norm->stretches[i].duration =
+            why_tree_duration(why_usual_get_tree_at(usual, series, end - 1));
+    }
+    WhyTime *distances = why_memory_array(memory, WhyTime, series->len);
+    if (!distances)
+        return false;
+    for (uint32_t i = 0; i < series->len; i++)
+        distances[i] =
+            ABS(why_frame_duration(&series->frames[i]) - why_norm_get_duration(norm, series, i));
+    norm->deviation = why_percentile(distances, series->len, 50);
+    return measure_periods(memory, series, usual);
 }
 
 static bool diagnose_trend(WhyUsual *usual, const WhyCapture *capture, const WhyFrameSeries *series,
@@ -135,7 +187,7 @@ WhyUsual *why_usual_new(const WhyCapture *capture, const WhyFrameSeries *series,
 {
     g_autoptr(WhyUsual) usual = g_atomic_rc_box_new0(WhyUsual);
     g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
-    if (!why_trend_find(memory, series, &usual->trend) || !measure_periods(memory, series, usual)) {
+    if (!why_trend_find(memory, series, &usual->trend)) {
         why_memory_explain_failure(memory, cancellable, error);
         return NULL;
     }
@@ -143,7 +195,11 @@ WhyUsual *why_usual_new(const WhyCapture *capture, const WhyFrameSeries *series,
         new_tree_of_frames(capture, series, (WhyFrameRun){0, series->len}, cancellable, error);
     const bool ok = usual->tree && (usual->trend.kind == WHY_TREND_NONE ||
                                     diagnose_trend(usual, capture, series, cancellable, error));
-    return ok ? g_steal_pointer(&usual) : NULL;
+    if (ok && measure_norm(memory, series, usual))
+        return g_steal_pointer(&usual);
+    if (ok)
+        why_memory_explain_failure(memory, cancellable, error);
+    return NULL;
 }
 
 WhyUsual *why_usual_ref(WhyUsual *usual)

@@ -3,16 +3,18 @@
 #pragma once
 
 #include "why-diagnosis.h"
+#include "why-lateness.h"
 #include "why-question.h"
-#include "why-trend.h"
+
+/* Frames with a steady period are paced if they rest this many percent of it. */
+#define WHY_LEAST_REST 10
 
 typedef struct {
     /* It has no paths if there are fewer than two frames. */
     WhyTree *tree;
     /* The median time from one frame's start to the next one's if that is steady, or else 0. */
     WhyTime steady_period;
-    /* The same if a timer plainly sets it, or else 0. */
-    WhyTime pace;
+    WhyNorm norm;
     WhyTrend trend;
     /* With a trend, the typical tree of each of its stretches. */
     WhyTree *stretches[WHY_TREND_PARTS];
@@ -40,4 +42,10 @@ char *why_usual_dup_trend_sentence(const WhyUsual *usual);
 static inline WhyTime why_tree_duration(const WhyTree *tree)
 {
     return why_tree_mean(tree, tree->time.all);
+}
+
+/* Whether a budget or the frames' rhythm says that the loop waits for a tick. */
+static inline bool why_usual_has_tick(const WhyUsual *usual, const WhyFrameSeries *series)
+{
+    return series->budget > 0 || usual->norm.pace > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
 }

@@ -7,8 +7,6 @@
 
 #include <glib/gi18n-lib.h>
 
-/* Frames with a steady period are paced if they rest this many percent of it. */
-#define LEAST_REST 10
 /* One thread bounds a frame if it has this many percent of all threads' time on the path. */
 #define LEAST_OF_THREAD 40
 
@@ -187,12 +185,11 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
     WhyTime period = usual->steady_period;
     if (period == 0 && is_near(duration, series->budget))
         period = series->budget;
-    /* Gaps count as rest only where a budget or the frames' rhythm says that there is a tick. */
-    const bool has_tick =
-        series->budget > 0 || usual->pace > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
+    /* Gaps count as rest only where there is a tick. */
+    const bool has_tick = why_usual_has_tick(usual, series);
     const WhyTime work =
         duration - (has_tick && is_near(duration, period) ? shares.times[ON_NOTHING] : shares.rest);
-    const bool is_paced = period > 0 && why_holds_percent(period - work, period, LEAST_REST) &&
+    const bool is_paced = period > 0 && why_holds_percent(period - work, period, WHY_LEAST_REST) &&
                           (has_tick || shares.rest > 0);
 
     const WhyTime gpu_time = find_gpu_time(series, tree);

@@ -268,7 +268,7 @@ static bool add_bound(Survey *survey, WhyTime budget)
         g_string_append_printf(g_string_append_c(text, ' '), _("It is %s over the budget of %s."),
                                why_time_brief(over).text, why_time_brief(budget).text);
     append_late_stages(text, survey);
-    if (has_usual && (over > 0 || (budget == 0 && survey->usual->pace == 0)) &&
+    if (has_usual && (over > 0 || (budget == 0 && survey->usual->norm.pace == 0)) &&
         survey->usual->trend.kind == WHY_TREND_NONE && !append_fast_frames(text, survey, tree)) {
         g_string_free(text, TRUE);
         return false;

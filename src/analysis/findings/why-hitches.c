@@ -1,71 +1,30 @@
 /* Finds the hitches of a series and groups them by cause, for why-hitches.h. */
 #include "why-hitches.h"
 
-#include "why-percentile.h"
 #include "why-sort.h"
 
-/* A hitch is further above the median than this many median deviations from it, so that frames
- * which merely vary a lot are not all hitches. */
-#define DEVIATIONS 4
 /* A frame joins one of this many earlier groups if that group's cause holds JOINS_AT percent of its
  * excess. */
 #define JOINABLE_GROUPS 16
 #define JOINS_AT 40
 #define LEAST_FOR_PERIOD 4
-/* Frames that overlap, or lie in one deep stack, visit the same slices again. So the segments and
- * nodes of all examined frames are kept in proportion to the capture. */
 #define LEAST_WORK 250000
 #define WORK_PER_SLICE 16
 
-/* With a budget it is a fifth above that, because frames that keep pace still jitter. */
-static WhyTime find_threshold(WhyTime typical, WhyTime budget)
+static bool list_slow_frames(WhyHitches *hitches, const WhyFrameSeries *series, const WhyNorm *norm,
+                             WhyTime budget)
 {
-    if (budget == 0)
-        return why_time_add_saturating(typical, typical / 2);
-    return MAX(why_time_add_saturating(budget, budget / 5),
-               why_time_add_saturating(typical, typical / 4));
-}
-
-static WhyTime expected_duration(const WhyFrameSeries *series, const WhyUsual *usual,
-                                 uint32_t frame)
-{
-    return why_tree_duration(why_usual_get_tree_at(usual, series, frame));
-}
-
-/* The median distance of frames from what is expected of them. -1 when memory is refused. */
-static WhyTime find_deviation(WhyMemory *memory, const WhyFrameSeries *series,
-                              const WhyUsual *usual)
-{
-    WhyTime *distances = why_memory_array(memory, WhyTime, series->len);
-    for (uint32_t i = 0; distances && i < series->len; i++)
-        distances[i] =
-            ABS(why_frame_duration(&series->frames[i]) - expected_duration(series, usual, i));
-    const WhyTime median = distances ? why_percentile(distances, series->len, 50) : -1;
-    why_memory_release(memory, distances);
-    return median;
-}
-
-static bool list_slow_frames(WhyHitches *hitches, const WhyFrameSeries *series,
-                             const WhyUsual *usual, WhyTime budget)
-{
-    const WhyTime deviation = budget > 0 ? 0 : find_deviation(hitches->memory, series, usual);
-    const WhyTime noise = MIN(deviation, INT64_MAX / 2 / DEVIATIONS) * DEVIATIONS;
     hitches->threshold = INT64_MAX;
-    for (uint32_t frame = 0; deviation >= 0 && frame < series->len; frame++) {
-        const WhyTime expected = expected_duration(series, usual, frame);
-        const WhyTime duration = why_frame_duration(&series->frames[frame]);
-        const WhyTime threshold =
-            MAX(find_threshold(expected, budget), why_time_add_saturating(expected, noise));
-        /* A frame may have been given more time than most. */
-        const bool is_in_own_budget =
-            budget == series->budget && duration <= series->frames[frame].budget;
-        hitches->threshold = MIN(hitches->threshold, threshold);
-        if (duration > threshold && !is_in_own_budget && series->len > 2 &&
-            !why_column_push(hitches->memory, &hitches->list,
-                             (WhyHitch){frame, WHY_NONE, duration - expected, 0}))
+    for (uint32_t frame = 0; frame < series->len; frame++) {
+        const WhyTime lost =
+            why_frame_duration(&series->frames[frame]) - why_norm_get_duration(norm, series, frame);
+        hitches->threshold =
+            MIN(hitches->threshold, why_norm_get_threshold(norm, series, budget, frame));
+        if (why_norm_judge(norm, series, budget, frame) >= WHY_HITCH &&
+            !why_column_push(hitches->memory, &hitches->list, (WhyHitch){frame, WHY_NONE, lost, 0}))
             return false;
     }
-    return deviation >= 0;
+    return true;
 }
 
 typedef struct {
@@ -75,14 +34,6 @@ typedef struct {
     WhyMap number_of_name;
     WhyMap group_of_cause;
 } Grouping;
-
-/* A call is one cause whether it runs or blocks. That it is queued or preempted is another's doing,
- * and a whole thread has as many causes as states. */
-static bool is_told_by_state(const WhyHitchGroup *group)
-{
-    return group->state == WHY_PATH_QUEUED || group->state == WHY_PATH_PREEMPTED ||
-           group->name.detail == WHY_NONE;
-}
 
 /* The number of the group for a frame's cause, which is added if it is new. */
 static uint32_t find_group(Grouping *grouping, const WhyContrast *contrast, uint32_t frame)
@@ -94,11 +45,12 @@ static uint32_t find_group(Grouping *grouping, const WhyContrast *contrast, uint
                                .worst = frame};
     const uint32_t name = why_map_number(hitches->memory, &grouping->number_of_name,
                                          why_pair(own.name.key, own.name.detail));
-    uint32_t *group =
-        name == WHY_NONE
-            ? NULL
-            : why_map_slot(hitches->memory, &grouping->group_of_cause,
-                           why_pair(name, is_told_by_state(&own) ? own.state : WHY_PATH_STATES));
+    uint32_t *group = name == WHY_NONE
+                          ? NULL
+                          : why_map_slot(hitches->memory, &grouping->group_of_cause,
+                                         why_pair(name, why_hitch_group_is_told_by_state(&own)
+                                                            ? own.state
+                                                            : WHY_PATH_STATES));
     if (!group || *group != WHY_NONE)
         return group ? *group : WHY_NONE;
 
@@ -108,7 +60,8 @@ static uint32_t find_group(Grouping *grouping, const WhyContrast *contrast, uint
         const WhyHitchGroup *other = &hitches->groups.at[i];
         const WhyTotal *total = why_tree_find_total(contrast->tree, other->name);
         const WhyTime own_time = contrast->tree->totals.at[node->total].time.all;
-        if (total && !is_told_by_state(other) && !is_told_by_state(&own) &&
+        if (total && !why_hitch_group_is_told_by_state(other) &&
+            !why_hitch_group_is_told_by_state(&own) &&
             why_holds_percent(why_contrast_name_excess(contrast, other->name, WHY_PATH_STATES),
                               contrast->excess, JOINS_AT) &&
             why_holds_percent(why_contrast_name_excess(contrast, other->name, WHY_PATH_STATES),
@@ -130,7 +83,8 @@ static bool add_to_group(Grouping *grouping, const WhyPath *path, WhyHitch *hitc
         return false;
     WhyHitchGroup *group = &grouping->hitches->groups.at[hitch->group];
     hitch->extra = why_contrast_name_excess(
-        &contrast, group->name, is_told_by_state(group) ? group->state : WHY_PATH_STATES);
+        &contrast, group->name,
+        why_hitch_group_is_told_by_state(group) ? group->state : WHY_PATH_STATES);
     group->count++;
     group->lost = why_time_add_saturating(group->lost, hitch->lost);
     group->extra = why_time_add_saturating(group->extra, hitch->extra);
@@ -152,7 +106,12 @@ static bool add_to_unexamined(WhyHitches *hitches, WhyHitch *hitch)
     return true;
 }
 
-static size_t measure_work(const WhyPath *path, const WhyTree *tree)
+size_t why_work_limit(const WhyCapture *capture)
+{
+    return LEAST_WORK + WORK_PER_SLICE * ((size_t)capture->slices.len + capture->tasks.list.len);
+}
+
+size_t why_work_measure(const WhyPath *path, const WhyTree *tree)
 {
     uint32_t depth = 0;
     for (size_t i = 0; i < path->intervals.len; i++)
@@ -201,10 +160,9 @@ WhyHitches *why_hitches_new(const WhyCapture *capture, const WhyFrameSeries *ser
     g_autoptr(WhyPath) path = why_path_new();
     g_autoptr(WhyTree) tree = why_tree_new(capture);
     Grouping grouping = {hitches, .tree = tree};
-    size_t work_left =
-        LEAST_WORK + WORK_PER_SLICE * ((size_t)capture->slices.len + capture->tasks.list.len);
+    size_t work_left = why_work_limit(capture);
     /* The worst frames come first, so that each group is named after its worst. */
-    bool ok = list_slow_frames(hitches, series, usual, budget > 0 ? budget : usual->pace) &&
+    bool ok = list_slow_frames(hitches, series, &usual->norm, budget) &&
               sort_worst_first(hitches->memory, hitches->list.at, hitches->list.len, NULL);
     for (size_t i = 0; ok && i < hitches->list.len; i++) {
         WhyHitch *hitch = &hitches->list.at[i];
@@ -217,7 +175,7 @@ WhyHitches *why_hitches_new(const WhyCapture *capture, const WhyFrameSeries *ser
             return NULL;
         grouping.usual = why_usual_get_tree_at(usual, series, hitch->frame);
         ok = add_to_group(&grouping, path, hitch);
-        work_left -= MIN(work_left, measure_work(path, tree));
+        work_left -= MIN(work_left, why_work_measure(path, tree));
     }
     if (ok && order_groups(hitches))
         return g_steal_pointer(&hitches);

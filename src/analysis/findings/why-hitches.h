@@ -44,3 +44,16 @@ WhyHitches *why_hitches_new(const WhyCapture *capture, const WhyFrameSeries *ser
 WHY_DEFINE_SHARED_RESULT(WhyHitches, why_hitches_ref, why_hitches_unref)
 /* The number of frames from one of a group's hitches to the next if that is regular, or else 0. */
 uint32_t why_hitch_group_find_period(const WhyHitches *hitches, const WhyHitchGroup *group);
+
+/* A call is one cause whether it runs or blocks. That it is queued or preempted is another's doing,
+ * and a whole thread has as many causes as states. */
+static inline bool why_hitch_group_is_told_by_state(const WhyHitchGroup *group)
+{
+    return group->state == WHY_PATH_QUEUED || group->state == WHY_PATH_PREEMPTED ||
+           group->name.detail == WHY_NONE;
+}
+
+/* Frames that overlap, or lie in one deep stack, visit the same slices again. So the segments and
+ * nodes of all examined frames are kept within a limit, which is in proportion to the capture. */
+size_t why_work_limit(const WhyCapture *capture);
+size_t why_work_measure(const WhyPath *path, const WhyTree *tree);

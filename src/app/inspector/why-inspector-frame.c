@@ -29,9 +29,14 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     if (why_session_get_budget(session) > 0)
         add_comparison(details, _("Budget"), why_frame_duration(frame),
                        why_session_get_budget(session));
-    static const char *const statuses[] = {NULL, N_("Late"), N_("Dropped"), N_("Unfinished")};
-    if (frame->status != WHY_FRAME_NORMAL)
+    const WhyNorm norm = why_session_get_norm(session);
+    const char *lateness = why_lateness_get_title(
+        why_norm_judge(&norm, series, why_session_get_budget(session), index));
+    static const char *const statuses[] = {NULL, N_("Shown late"), N_("Dropped"), N_("Unfinished")};
+    if (frame->status > WHY_FRAME_LATE || (frame->status == WHY_FRAME_LATE && !lateness))
         why_details_add_fact(details, _("Status"), _(statuses[frame->status]));
+    else if (lateness)
+        why_details_add_fact(details, _("Status"), lateness);
     why_inspect_gpu_frame(details, capture, series, index);
     if (frame->slice == WHY_NONE)
         return;

@@ -9,7 +9,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define HEIGHT 84
+#define HEIGHT 63
 #define WHEEL_ZOOM 1.3
 #define FEWEST_FRAMES 16
 
@@ -20,6 +20,7 @@ struct _WhyFrameView {
     /* The first frame shown, and how many are shown. */
     uint32_t first;
     uint32_t count;
+    WhyFramePlot *plot;
 };
 
 G_DEFINE_FINAL_TYPE(WhyFrameView, why_frame_view, GTK_TYPE_WIDGET)
@@ -40,6 +41,8 @@ static WhyFrameChart get_chart(WhyFrameView *self)
         .budget = why_session_get_budget(self->session),
         .visible = why_viewport_range(&state->viewport),
         .selected = state->frame,
+        .norm = why_session_get_norm(self->session),
+        .plot = self->plot,
     };
     chart.hovered = why_frame_chart_hit(&chart, self->canvas.pointer_x);
     return chart;
@@ -53,15 +56,54 @@ static void why_frame_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     why_canvas_snapshot(&self->canvas, snapshot);
 }
 
+/* A line for each layer, from the top of the bar down, or for the value. */
+static void append_plot_markup(GString *markup, const WhyFrameChart *chart)
+{
+    const WhyFramePlot *plot = chart->plot;
+    if (plot->values && isfinite(plot->values[chart->hovered])) {
+        g_autofree char *line = g_markup_printf_escaped(
+            "\n<b>%s</b>  %s", why_frame_plot_brief(plot, plot->values[chart->hovered]).text,
+            plot->title);
+        g_string_append(markup, line);
+    }
+    for (uint32_t i = plot->layer_count; i-- > 0;) {
+        const WhyTime time = why_frame_plot_get_times(plot, chart->hovered)[i];
+        g_autofree char *line =
+            g_markup_printf_escaped("\n<span color='#%06x'>■</span> <b>%s</b>  %s",
+                                    why_layer_color(chart->palette, plot, i) & 0xffffff,
+                                    why_time_brief(time).text, plot->layers[i].title);
+        g_string_append(markup, time > 0 ? line : "");
+    }
+}
+
+/* Over the legend, the layers' whole titles. */
+static void append_legend_markup(GString *markup, const WhyFrameChart *chart)
+{
+    for (uint32_t i = chart->plot->layer_count; i-- > 0;) {
+        g_autofree char *line = g_markup_printf_escaped(
+            "%s<span color='#%06x'>■</span> %s", markup->len > 0 ? "\n" : "",
+            why_layer_color(chart->palette, chart->plot, i) & 0xffffff,
+            chart->plot->layers[i].title);
+        g_string_append(markup, chart->plot->layers[i].has_time ? line : "");
+    }
+}
+
 static gboolean why_frame_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
                                              GtkTooltip *tooltip)
 {
     const WhyFrameChart chart = get_chart(WHY_FRAME_VIEW(widget));
-    if (chart.hovered == WHY_NONE)
-        return FALSE;
-    g_autofree char *markup = why_frame_dup_markup(chart.series, chart.hovered);
-    why_canvas_fill_tooltip(tooltip, markup, x, y);
-    return TRUE;
+    g_autoptr(GString) markup = g_string_new(NULL);
+    if (chart.hovered != WHY_NONE) {
+        g_autofree char *frame = why_frame_dup_markup(
+            chart.series, chart.hovered,
+            why_norm_judge(&chart.norm, chart.series, chart.budget, chart.hovered));
+        g_string_append(markup, frame);
+    }
+    if (chart.plot)
+        (chart.hovered == WHY_NONE ? append_legend_markup : append_plot_markup)(markup, &chart);
+    if (markup->len > 0)
+        why_canvas_fill_tooltip(tooltip, markup->str, x, y);
+    return markup->len > 0;
 }
 
 static void on_pressed(WhyFrameView *self, int presses, double x)
@@ -91,8 +133,22 @@ static gboolean on_scroll(WhyFrameView *self, double dx, double dy)
     return GDK_EVENT_STOP;
 }
 
+void why_frame_view_take_plot(WhyFrameView *self, WhyFramePlot *plot)
+{
+    g_clear_pointer(&self->plot, why_frame_plot_free);
+    self->plot = plot;
+    /* A screen reader gets the legend. */
+    g_autoptr(GString) legend = g_string_new(plot ? plot->title : NULL);
+    for (uint32_t i = 0; plot && i < plot->layer_count; i++)
+        g_string_append(g_string_append(legend, i > 0 ? ", " : ""), plot->layers[i].title);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   legend->str, -1);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
 static void on_frames_changed(WhyFrameView *self)
 {
+    why_frame_view_take_plot(self, NULL);
     if (why_session_get_frames(self->session))
         show_frames(self, 0, UINT32_MAX);
 }
@@ -108,6 +164,7 @@ static void why_frame_view_finalize(GObject *object)
 {
     WhyFrameView *self = WHY_FRAME_VIEW(object);
     g_clear_object(&self->session);
+    g_clear_pointer(&self->plot, why_frame_plot_free);
     why_canvas_clear(&self->canvas);
     G_OBJECT_CLASS(why_frame_view_parent_class)->finalize(object);
 }

@@ -2,6 +2,7 @@
  * zooms the chart itself, not the timeline. */
 #pragma once
 
+#include "why-frame-plot.h"
 #include "why-session.h"
 
 #include <gtk/gtk.h>
@@ -10,3 +11,5 @@
 G_DECLARE_FINAL_TYPE(WhyFrameView, why_frame_view, WHY, FRAME_VIEW, GtkWidget)
 
 void why_frame_view_set_session(WhyFrameView *self, WhySession *session);
+/* Takes ownership of a plot of the session's frames. NULL shows their durations. */
+void why_frame_view_take_plot(WhyFrameView *self, WhyFramePlot *plot);

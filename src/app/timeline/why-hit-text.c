@@ -87,7 +87,7 @@ static char *describe_slice(const WhyCapture *capture, WhySliceId slice)
     return dup_two_lines(title, detail);
 }
 
-char *why_frame_dup_markup(const WhyFrameSeries *series, uint32_t frame)
+char *why_frame_dup_markup(const WhyFrameSeries *series, uint32_t frame, WhyLateness lateness)
 {
     g_autofree char *title = g_strdup_printf(_("Frame %u"), frame);
     g_autoptr(GString) detail =
@@ -95,6 +95,10 @@ char *why_frame_dup_markup(const WhyFrameSeries *series, uint32_t frame)
     if (series->gpu_times && series->gpu_times[frame] != WHY_TIME_NONE)
         g_string_append_printf(g_string_append(detail, " · "), _("GPU %s"),
                                why_time_brief(series->gpu_times[frame]).text);
+    if (lateness != WHY_ON_TIME)
+        g_string_append(g_string_append(detail, " · "), why_lateness_get_title(lateness));
+    else if (series->frames[frame].status == WHY_FRAME_LATE)
+        g_string_append(g_string_append(detail, " · "), _("Shown late"));
     if (series->frames[frame].status == WHY_FRAME_DROPPED)
         g_string_append(g_string_append(detail, " · "), _("Dropped"));
     if (series->frames[frame].status == WHY_FRAME_UNFINISHED)
@@ -157,7 +161,9 @@ char *why_hit_dup_markup(const WhyScene *scene, const WhyHit *hit)
         return dup_two_lines(why_track_name(capture, hit->item.track), detail);
     }
     if (hit->frame != WHY_NONE)
-        return why_frame_dup_markup(scene->frames, hit->frame);
+        return why_frame_dup_markup(
+            scene->frames, hit->frame,
+            why_norm_judge(&scene->norm, scene->frames, scene->budget, hit->frame));
     if (hit->area == WHY_HIT_PIN_BUTTON)
         return g_markup_escape_text(why_track_list_has(scene->tracks, hit->item, WHY_ITEM_PINNED)
                                         ? _("Unpin (P)")

@@ -7,4 +7,4 @@
 char *why_hit_dup_markup(const WhyScene *scene, const WhyHit *hit);
 /* `frame` is the selected frame, or WHY_NONE. */
 char *why_selection_dup_markup(const WhyScene *scene, uint32_t frame);
-char *why_frame_dup_markup(const WhyFrameSeries *series, uint32_t frame);
+char *why_frame_dup_markup(const WhyFrameSeries *series, uint32_t frame, WhyLateness lateness);

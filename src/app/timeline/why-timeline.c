@@ -38,6 +38,7 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     scene.scale = gtk_widget_get_scale_factor(widget);
     scene.frames = why_session_get_frames(session);
     scene.budget = why_session_get_budget(session);
+    scene.norm = why_session_get_norm(session);
     scene.selected_range = self->drag == WHY_DRAG_RANGE ? &self->drag_range
                            : state->has_range           ? &state->range
                                                         : NULL;

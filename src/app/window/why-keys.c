@@ -42,6 +42,8 @@ const WhyKey why_keys[] = {
     {"session.path-tracks", "<Shift>c", WHY_IN_VIEW, N_("Show only its tracks")},
     {"session.path-back", "comma", WHY_IN_VIEW, N_("Step back along it")},
     {"session.path-forward", "period", WHY_IN_VIEW, N_("Step forward along it")},
+    {"session.plot-causes", "b", WHY_IN_VIEW, N_("Chart the frames by cause, or by duration")},
+    {"session.plot-selection", "<Shift>b", WHY_IN_VIEW, N_("Chart the selected name, or another")},
     {"session.use-as-frames", "u", WHY_IN_VIEW, N_("Use the selected name as frames")},
 
     {.title = N_("What If")},

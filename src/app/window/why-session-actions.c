@@ -485,6 +485,7 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
     GActionMap *actions = G_ACTION_MAP(group);
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self->session);
     g_action_map_add_action_entries(actions, &edit, 1, self->note_editor);
+    why_frame_bar_add_actions(self->frame_bar, actions);
     why_arrow_menu_install(self->arrow_button, actions, self->session);
     g_autoptr(GPropertyAction) inspector =
         g_property_action_new("inspector", self->side, "visible");

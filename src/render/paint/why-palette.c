@@ -110,14 +110,3 @@ void why_palette_init(WhyPalette *palette, WhyStyle style)
     for (int i = 0; i < WHY_PALETTE_FILLS; i++)
         palette->fills[i] = make_fill(style, i);
 }
-
-WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget)
-{
-    /* Frames that keep pace with the display still jitter around its interval. */
-    const double jitter = 1.2;
-    const double share = budget > 0 ? (double)why_frame_duration(frame) / (double)budget : 0;
-    if (frame->status == WHY_FRAME_DROPPED || share > 2 * jitter)
-        return palette->very_late;
-    return share > jitter || (budget == 0 && frame->status == WHY_FRAME_LATE) ? palette->late
-                                                                              : palette->on_time;
-}

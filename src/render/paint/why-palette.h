@@ -83,6 +83,3 @@ static inline WhyColor why_color_mix(WhyColor under, WhyColor over, uint32_t opa
     const uint32_t green = (over & 0xff00) * weight + (under & 0xff00) * (256 - weight);
     return 0xff000000 | (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
 }
-
-/* By how a frame's time compares with the budget, or by its status if the budget is 0. */
-WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget);

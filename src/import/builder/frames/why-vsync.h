@@ -24,18 +24,6 @@ static inline WhyTime why_vsync_take_budget(WhyMemory *memory, WhyTimes *interva
     return budget;
 }
 
-/* The interval of the common refresh rate that `period` is within 2% of, or 0. */
-static inline WhyTime why_vsync_match_refresh(WhyTime period)
-{
-    static const int rates[] = {60, 72, 75, 90, 120, 144, 165, 240};
-    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
-        const WhyTime interval = (WHY_SECOND + rates[i] / 2) / rates[i];
-        if (ABS(period - interval) <= interval / 50)
-            return interval;
-    }
-    return 0;
-}
-
 /* As why_vsync_take_budget(), for intervals of which many may span several vsyncs: gives the
  * refresh interval that most of them match, if a fifth of them and at least three match one. */
 static inline WhyTime why_vsync_take_refresh(WhyMemory *memory, WhyTimes *intervals)

@@ -1,0 +1,1 @@
+sources = files('why-frame-plot.c', 'why-plot-causes.c', 'why-plot-sources.c')
