@@ -65,6 +65,7 @@ struct _WhySession {
     WhyFindings *findings;
     char *findings_failure;
     const WhyFinding *chosen_finding;
+
     /* why-session-spotlight.c */
     WhySpotlight *spotlight;
     bool awaits_spotlight;

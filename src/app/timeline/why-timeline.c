@@ -164,6 +164,28 @@ static void on_view_changed(WhyTimeline *self, gboolean animate)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+/* Appends in words what the spotlight shows. */
+static void describe_spotlight(const WhyScene *scene, char **text)
+{
+    const WhySpotlight *spotlight = scene->spotlight;
+    GString *more = g_string_new(*text);
+    for (uint32_t i = 0; i < spotlight->culprit_count; i++)
+        g_string_append_printf(g_string_append_c(more, '\n'), _("Marked: %s"),
+                               spotlight->culprits[i].label);
+    if (scene->shows_typical) {
+        const WhyShortText length =
+            why_time_brief(why_subject_duration(spotlight->typical->subject));
+        g_string_append_c(more, '\n');
+        if (spotlight->typical_frame == WHY_NONE)
+            g_string_append_printf(more, _("Below: a typical one, %s"), length.text);
+        else
+            g_string_append_printf(more, _("Below: typical frame %u, %s"), spotlight->typical_frame,
+                                   length.text);
+    }
+    g_free(*text);
+    *text = g_string_free(more, FALSE);
+}
+
 static void describe_selection(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
@@ -171,6 +193,8 @@ static void describe_selection(WhyTimeline *self)
     g_autofree char *markup = why_selection_dup_markup(&scene, state->frame);
     g_autofree char *text = NULL;
     pango_parse_markup(markup ? markup : "", -1, 0, NULL, &text, NULL, NULL);
+    if (scene.spotlight && state->slice == WHY_NONE && state->task == WHY_NONE)
+        describe_spotlight(&scene, &text);
     if (g_strcmp0(text, self->description) == 0)
         return;
     why_describe(GTK_WIDGET(self), text);
