@@ -12,6 +12,7 @@
 /* A cause needs this many percent of the worst one's loss, and a usual part of the usual work. */
 #define LEAST_LAYER 3
 #define WORK_PER_FRAME 16
+#define NO_NAME ((WhyNodeName){WHY_NONE, WHY_NONE})
 
 typedef struct {
     const WhyCapture *capture;
@@ -20,8 +21,12 @@ typedef struct {
     bool is_paced;
     WhyFramePlot *plot;
     uint32_t other;
-    /* The layers, as bits, that are causes which no typical frame has. */
+    /* Sets of layers, as bits. `novel` are the causes that no typical frame has. Any other cause
+     * gets time only in its own hitches, so that the usual frames do not take its colour. */
     unsigned novel;
+    uint8_t *in_frame;
+    /* Those that get time in the frame that is being split. */
+    unsigned active;
 } Splitter;
 
 static bool is_idle(const Splitter *splitter, const WhyTree *tree, const WhyLeaf *leaf)
@@ -29,25 +34,20 @@ static bool is_idle(const Splitter *splitter, const WhyTree *tree, const WhyLeaf
     return why_leaf_waits_for_tick(leaf) || (splitter->is_paced && why_leaf_is_gap(tree, leaf));
 }
 
-static bool has_layer(const WhyLayer *layers, uint32_t len, WhyNodeName name, WhyPathState state)
+static WhyPathState state_of_group(const WhyHitchGroup *group)
 {
-    for (uint32_t i = 0; i < len; i++)
-        if (why_node_name_equal(layers[i].name, name) && layers[i].state == state)
-            return true;
-    return false;
+    return why_hitch_group_is_told_by_state(group) ? group->state : WHY_PATH_STATES;
 }
 
-static uint32_t choose_causes(const WhyHitches *hitches, WhyLayer *causes)
+static uint32_t choose_causes(const WhyHitches *hitches, const WhyHitchGroup **causes)
 {
     uint32_t len = 0;
     for (size_t i = 0; i < hitches->groups.len && len < WHY_MAX_CAUSE_LAYERS; i++) {
         const WhyHitchGroup *group = &hitches->groups.at[i];
-        const WhyPathState state =
-            why_hitch_group_is_told_by_state(group) ? group->state : WHY_PATH_STATES;
         /* That a whole thread ran says nothing, and would hide the names in it. */
-        if (group->name.key != WHY_NONE && state != WHY_PATH_RUNNING &&
+        if (group->name.key != WHY_NONE && state_of_group(group) != WHY_PATH_RUNNING &&
             why_holds_percent(group->lost, hitches->groups.at[0].lost, LEAST_LAYER))
-            causes[len++] = (WhyLayer){WHY_LAYER_CAUSE, group->name, state, .title = NULL};
+            causes[len++] = group;
     }
     return len;
 }
@@ -86,33 +86,6 @@ static WhyTime sum_usual_parts(WhyMemory *memory, const Splitter *splitter, WhyT
     return work;
 }
 
-static bool add_usual_layers(WhyMemory *memory, const Splitter *splitter, const WhyLayer *causes,
-                             uint32_t cause_count)
-{
-    WhyFramePlot *plot = splitter->plot;
-    const size_t names = splitter->usual->totals.len;
-    WhyTime *sums = why_memory_array(memory, WhyTime, names + WHY_PATH_STATES);
-    const WhyTime work = sums ? sum_usual_parts(memory, splitter, sums) : -1;
-    while (work > 0 && plot->layer_count + cause_count < WHY_MAX_NAMED_LAYERS) {
-        size_t largest = 0;
-        for (size_t i = 1; i < names + WHY_PATH_STATES; i++)
-            largest = sums[i] > sums[largest] ? i : largest;
-        if (!why_holds_percent(sums[largest], work, LEAST_LAYER))
-            break;
-        sums[largest] = 0;
-        const WhyLayer layer =
-            largest < names ? (WhyLayer){WHY_LAYER_USUAL, splitter->usual->totals.at[largest].name,
-                                         WHY_PATH_STATES, .title = NULL}
-                            : (WhyLayer){WHY_LAYER_USUAL,
-                                         {WHY_NONE, WHY_NONE},
-                                         (WhyPathState)(largest - names),
-                                         .title = NULL};
-        if (!has_layer(causes, cause_count, layer.name, layer.state))
-            plot->layers[plot->layer_count++] = layer;
-    }
-    return work >= 0;
-}
-
 static char *dup_layer_title(const WhyCapture *capture, const WhyLayer *layer)
 {
     if (layer->kind == WHY_LAYER_OTHER || layer->kind == WHY_LAYER_IDLE)
@@ -125,25 +98,58 @@ static char *dup_layer_title(const WhyCapture *capture, const WhyLayer *layer)
                : g_strconcat(why_path_state_get_title(layer->state), " · ", name, NULL);
 }
 
-static bool choose_layers(WhyMemory *memory, Splitter *splitter, const WhyHitches *hitches)
+static void add_layer(const Splitter *splitter, WhyLayerKind kind, WhyNodeName name,
+                      WhyPathState state)
 {
     WhyFramePlot *plot = splitter->plot;
-    WhyLayer causes[WHY_MAX_CAUSE_LAYERS];
-    const uint32_t cause_count = choose_causes(hitches, causes);
-    if (!add_usual_layers(memory, splitter, causes, cause_count))
-        return false;
-    WhyLayer rest = {WHY_LAYER_OTHER, {WHY_NONE, WHY_NONE}, WHY_PATH_STATES, .title = NULL};
-    splitter->other = plot->layer_count;
-    plot->layers[plot->layer_count++] = rest;
-    for (uint32_t i = 0; i < cause_count; i++) {
-        if (!why_tree_find_total(splitter->usual, causes[i].name))
-            splitter->novel |= 1U << plot->layer_count;
-        plot->layers[plot->layer_count++] = causes[i];
+    WhyLayer layer = {kind, name, state, .title = NULL};
+    layer.title = dup_layer_title(splitter->capture, &layer);
+    for (uint32_t i = 0; kind == WHY_LAYER_CAUSE && i < splitter->other; i++)
+        if (why_node_name_equal(plot->layers[i].name, name) && state == WHY_PATH_STATES)
+            /* Translators: a function or scope that the usual frames have too. */
+            why_text_replace(&layer.title, g_strdup_printf(_("%s, in hitches"), layer.title));
+    plot->layers[plot->layer_count++] = layer;
+}
+
+static bool add_usual_layers(WhyMemory *memory, const Splitter *splitter, uint32_t cause_count)
+{
+    WhyFramePlot *plot = splitter->plot;
+    const size_t names = splitter->usual->totals.len;
+    WhyTime *sums = why_memory_array(memory, WhyTime, names + WHY_PATH_STATES);
+    const WhyTime work = sums ? sum_usual_parts(memory, splitter, sums) : -1;
+    while (work > 0 && plot->layer_count + cause_count < WHY_MAX_NAMED_LAYERS) {
+        size_t largest = 0;
+        for (size_t i = 1; i < names + WHY_PATH_STATES; i++)
+            largest = sums[i] > sums[largest] ? i : largest;
+        if (!why_holds_percent(sums[largest], work, LEAST_LAYER))
+            break;
+        sums[largest] = 0;
+        if (largest < names)
+            add_layer(splitter, WHY_LAYER_USUAL, splitter->usual->totals.at[largest].name,
+                      WHY_PATH_STATES);
+        else
+            add_layer(splitter, WHY_LAYER_USUAL, NO_NAME, (WhyPathState)(largest - names));
     }
-    rest.kind = WHY_LAYER_IDLE;
-    plot->layers[plot->layer_count++] = rest;
-    for (uint32_t i = 0; i < plot->layer_count; i++)
-        plot->layers[i].title = dup_layer_title(splitter->capture, &plot->layers[i]);
+    return work >= 0;
+}
+
+static bool choose_layers(WhyMemory *memory, Splitter *splitter, const WhyHitches *hitches)
+{
+    const WhyHitchGroup *causes[WHY_MAX_CAUSE_LAYERS];
+    const uint32_t cause_count = choose_causes(hitches, causes);
+    if (!add_usual_layers(memory, splitter, cause_count))
+        return false;
+    splitter->other = splitter->plot->layer_count;
+    add_layer(splitter, WHY_LAYER_OTHER, NO_NAME, WHY_PATH_STATES);
+    for (uint32_t i = 0; i < cause_count; i++) {
+        const unsigned bit = 1U << splitter->plot->layer_count;
+        if (!why_tree_find_total(splitter->usual, causes[i]->name))
+            splitter->novel |= bit;
+        for (uint32_t k = 0; k < causes[i]->count; k++)
+            splitter->in_frame[hitches->list.at[causes[i]->first + k].frame] = (uint8_t)bit;
+        add_layer(splitter, WHY_LAYER_CAUSE, causes[i]->name, state_of_group(causes[i]));
+    }
+    add_layer(splitter, WHY_LAYER_IDLE, NO_NAME, WHY_PATH_STATES);
     return true;
 }
 
@@ -161,7 +167,7 @@ static Stack enter(const Splitter *splitter, Stack stack, WhyNodeName name)
 {
     for (uint32_t i = 0; i < splitter->plot->layer_count; i++) {
         const WhyLayer *layer = &splitter->plot->layers[i];
-        if (!why_node_name_equal(layer->name, name))
+        if (!(splitter->active >> i & 1) || !why_node_name_equal(layer->name, name))
             continue;
         stack.inside |= 1U << i;
         if (layer->state == WHY_PATH_STATES &&
@@ -210,7 +216,7 @@ static bool split_tree(const Splitter *splitter, const WhyTree *tree, WhyTime *t
     return true;
 }
 
-static bool split_frames(const Splitter *splitter, const WhyFrameSeries *series,
+static bool split_frames(Splitter *splitter, const WhyFrameSeries *series,
                          GCancellable *cancellable, GError **error)
 {
     WhyFramePlot *plot = splitter->plot;
@@ -220,6 +226,7 @@ static bool split_frames(const Splitter *splitter, const WhyFrameSeries *series,
     for (uint32_t i = 0; i < series->len; i++) {
         WhyTime *times = plot->times + (size_t)i * plot->layer_count;
         times[splitter->other] = why_frame_duration(&series->frames[i]);
+        splitter->active = ((1U << splitter->other) - 1) | splitter->novel | splitter->in_frame[i];
         if (work_left == 0)
             continue;
         if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
@@ -253,8 +260,9 @@ WhyFramePlot *why_frame_plot_new_of_causes(const WhyCapture *capture, const WhyF
         return NULL;
     g_autoptr(WhyFramePlot) plot = why_result_new(sizeof(WhyFramePlot));
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    Splitter splitter = {capture, typical, why_usual_has_tick(usual, series), .plot = plot};
-    if (choose_layers(scratch, &splitter, hitches))
+    Splitter splitter = {capture, typical, why_usual_has_tick(usual, series), .plot = plot,
+                         .in_frame = why_memory_array(scratch, uint8_t, series->len)};
+    if (splitter.in_frame && choose_layers(scratch, &splitter, hitches))
         plot->times =
             why_memory_array(plot->memory, WhyTime, (size_t)series->len * plot->layer_count);
     if (!plot->times) {

@@ -33,21 +33,23 @@ static void test_causes(void)
     g_autoptr(GString) script = g_string_new(NULL);
     for (int frame = 0, start = 0; frame < 20; frame++) {
         const int load = frame == 7 ? 20000 : 0;
+        const int physics = frame == 12 ? 12000 : 2000;
         g_string_append_printf(script,
-                               "%d 1 frame.begin; %d 1 Physics dur=2000; %d 1 Draw dur=3000;"
+                               "%d 1 frame.begin; %d 1 Physics dur=%d; %d 1 Draw dur=3000;"
                                "%d 1 Audio dur=100;",
-                               start, start, start + 2000, start + 5000);
+                               start, start, physics, start + physics, start + physics + 3000);
         /* What a new cause calls is part of it, even if usual frames have that too. */
         if (load > 0)
             g_string_append_printf(script, "%d 1 Load dur=%d; %d 1 Draw dur=500;", start + 5100,
                                    load, start + 6000);
-        start += 5100 + load;
+        start += physics + 3100 + load;
         g_string_append_printf(script, "%d 1 frame.end;", start);
     }
     g_autoptr(WhyCapture) capture = why_script_load(script->str);
     g_autoptr(WhyFramePlot) plot = plot_causes(capture, NULL, NULL);
     why_assert_text(dup_layers(plot, 3), "Draw=3000 Physics=2000 Other=100");
     why_assert_text(dup_layers(plot, 7), "Draw=3000 Physics=2000 Other=100 Load=20000");
+    why_assert_text(dup_layers(plot, 12), "Draw=3000 Other=100 Physics, in hitches=12000");
 
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(GError) error = NULL;
