@@ -13,6 +13,7 @@
 #define HIT_TOLERANCE 3
 #define MIN_TICK_DISTANCE 100
 #define DIGIT_WIDTH 8
+#define CROWD 8
 /* So that one huge frame does not flatten the rest, the scale bends at KNEE times the median if the
  * highest value is over BENDS_FROM times that. The part below gets this share of the height. */
 #define KNEE 1.3
@@ -186,8 +187,13 @@ static void draw_bar(const WhyChartLayout *layout, const Bar *bar)
     const WhyLateness lateness = judge(chart, bar->frame);
     WhyBox box = bar->box;
     /* A hitch stays in sight among many frames. */
-    if (lateness >= WHY_HITCH)
+    if (lateness >= WHY_HITCH && bar->end - bar->first < CROWD)
         box.left = MAX(MIN(box.left, box.right - 2 * chart->scale), 0);
+    else if (lateness >= WHY_HITCH)
+        why_draw_box(layout->list,
+                     (WhyBox){box.left - chart->scale, box.top, box.right + chart->scale,
+                              box.top + 3 * chart->scale},
+                     why_lateness_color(palette, lateness));
     if (chart->plot && chart->plot->times)
         draw_layers(layout, &(Bar){.frame = bar->frame, .box = box});
     else
@@ -207,6 +213,18 @@ static void draw_bar(const WhyChartLayout *layout, const Bar *bar)
     }
 }
 
+/* Where every pixel has a hitch among its many frames, the hitches alone would make a wall. So one
+ * more of those frames is drawn in front. */
+static void draw_sample(const WhyChartLayout *layout, Bar bar)
+{
+    if (bar.end - bar.first < CROWD || judge(layout->chart, bar.frame) < WHY_HITCH)
+        return;
+    bar.frame = bar.first + (bar.end - bar.first) / 2;
+    bar.box.top = why_chart_y(layout, value_of(layout, bar.frame));
+    if (bar.box.top < bar.box.bottom && judge(layout->chart, bar.frame) < WHY_HITCH)
+        draw_bar(layout, &bar);
+}
+
 static void draw_bars(const WhyChartLayout *layout)
 {
     const WhyFrameChart *chart = layout->chart;
@@ -221,14 +239,16 @@ static void draw_bars(const WhyChartLayout *layout)
         const int y = why_chart_y(layout, value);
         bar.box = (WhyBox){left, MIN(y, zero - chart->scale),
                            MAX(x_of(layout, bar.end) - gap, left + 1), MAX(y, zero)};
-        if (isfinite(value) && (value != 0 || !chart->plot))
+        if (isfinite(value) && (value != 0 || !chart->plot)) {
             draw_bar(layout, &bar);
+            draw_sample(layout, bar);
+        }
         draw_sign(layout, &bar);
     }
 }
 
-/* The window around the frames that the timeline has in view. None is needed for all of them. */
-static void draw_window(const WhyChartLayout *layout)
+/* The window around the frames that the timeline has in view. It is empty for all of them. */
+static WhyBox place_window(const WhyChartLayout *layout)
 {
     const WhyFrameChart *chart = layout->chart;
     const WhyFrame *frames = chart->series->frames;
@@ -240,11 +260,9 @@ static void draw_window(const WhyChartLayout *layout)
     const uint32_t last = chart->first + chart->count;
     if (chart->visible.start >= chart->visible.end || (first == 0 && end == chart->series->len) ||
         end < chart->first || first > last)
-        return;
-    const WhyBox box = {x_of(layout, first) - 3 * scale, 0, x_of(layout, end) + 2 * scale,
-                        layout->box.bottom + SIGN_ROW * scale};
-    why_draw_box(layout->list, box, why_color_with_alpha(chart->palette->accent, 36));
-    why_draw_outline(layout->list, box, scale, why_color_with_alpha(chart->palette->accent, 170));
+        return (WhyBox){0};
+    return (WhyBox){x_of(layout, first) - 3 * scale, 0, x_of(layout, end) + 2 * scale,
+                    layout->box.bottom + SIGN_ROW * scale};
 }
 
 static uint64_t choose_tick_step(const WhyChartLayout *layout)
@@ -310,8 +328,12 @@ void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list)
     why_draw_list_reset(list, chart->scale);
     why_draw_box(list, (WhyBox){0, 0, chart->width * chart->scale, chart->height * chart->scale},
                  chart->palette->background);
-    draw_window(&layout);
+    const WhyBox window = place_window(&layout);
+    why_draw_box(list, window, why_color_with_alpha(chart->palette->accent, 36));
     draw_bars(&layout);
+    if (window.bottom > 0)
+        why_draw_outline(list, window, chart->scale,
+                         why_color_with_alpha(chart->palette->accent, 170));
     why_chart_draw_legend(&layout);
     draw_axis(&layout);
 }

@@ -40,7 +40,8 @@ WhyExtent why_scene_band_extent(const WhyScene *scene, WhyBand band)
 {
     /* A click must not move the tracks. So a task's states take the place of the frames, and where
      * there are none, their band stays without a selected task. */
-    const int shared = scene->frames || scene->capture->tasks.list.len > 0 ? WHY_BAND_HEIGHT : 0;
+    const int shared = MAX(why_scene_frames_height(scene),
+                           scene->capture->tasks.list.len > 0 ? WHY_BAND_HEIGHT : 0);
     const bool shows_frames = scene->frames && scene->selected_task == WHY_NONE;
     const int heights[WHY_BANDS] = {
         [WHY_BAND_RULER] = WHY_RULER_HEIGHT,
