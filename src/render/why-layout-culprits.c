@@ -2,8 +2,9 @@
 #include "why-layout-private.h"
 
 #define OUTLINE 2
-/* A box of this many pixels has its tag inside. */
-#define TAG_ROOM 160
+#define WIDE 160
+/* Room for a character of a tag. The tag takes only what it needs. */
+#define LETTER_WIDTH 10
 
 WhyColor why_layout_culprit_color(const WhyLayout *layout)
 {
@@ -29,40 +30,49 @@ static bool place_culprit(const WhyLayout *layout, const WhyCulprit *culprit, Wh
     return box->right > layout->left && box->left < layout->right;
 }
 
+/* A tag lies on its culprit if that is wide, and else beside it. */
+static WhyBox place_tag(const WhyLayout *layout, WhyBox culprit, const char *label,
+                        bool *ends_right)
+{
+    const int width = (int)g_utf8_strlen(label, -1) * LETTER_WIDTH * layout->scale;
+    const int left = MAX(culprit.left, layout->left);
+    const int right = MIN(culprit.right, layout->right);
+    const bool is_wide = right - left >= WIDE * layout->scale;
+    WhyBox tag = {is_wide ? left : right, culprit.top, 0, culprit.bottom};
+    *ends_right = tag.left + width > layout->right;
+    if (*ends_right)
+        tag.left =
+            MAX((is_wide || left - width < layout->left ? right : left) - width, layout->left);
+    tag.right = MIN(tag.left + width, layout->right);
+    return tag;
+}
+
 void why_layout_culprits(const WhyLayout *layout)
 {
     const WhySpotlight *spotlight = layout->scene->spotlight;
     const WhyColor color = why_layout_culprit_color(layout);
-    WhyBox boxes[WHY_MAX_CULPRITS];
-    bool is_shown[WHY_MAX_CULPRITS];
-    for (uint32_t i = 0; i < spotlight->culprit_count; i++) {
-        is_shown[i] = place_culprit(layout, &spotlight->culprits[i], &boxes[i]);
-        if (is_shown[i])
+    WhyBox boxes[WHY_MAX_CULPRITS] = {{0}};
+    for (uint32_t i = 0; i < spotlight->culprit_count; i++)
+        if (place_culprit(layout, &spotlight->culprits[i], &boxes[i]))
             why_draw_outline(layout->list, boxes[i], OUTLINE * layout->scale, color);
-    }
+        else
+            boxes[i] = (WhyBox){0};
+
     for (uint32_t i = 0; i < spotlight->culprit_count; i++) {
-        if (!is_shown[i])
+        if (boxes[i].top == boxes[i].bottom)
             continue;
-        const WhyBox box = boxes[i];
-        const int left = MAX(box.left, layout->left);
-        const int width = MIN(box.right, layout->right) - left;
-        const bool is_inside = width >= TAG_ROOM * layout->scale;
-        const bool goes_left = layout->right - (is_inside ? left : box.right) <
-                               MIN(2 * TAG_ROOM * layout->scale, left - layout->left);
-        WhyBox tag = box;
-        tag.left = goes_left ? layout->left : is_inside ? left : box.right;
-        tag.right = !goes_left ? layout->right : is_inside ? left + width : left;
-        /* Where culprits are near each other in a row, the later ones have their tags below it. */
-        int earlier = 0;
-        for (uint32_t j = 0; j < i; j++)
-            earlier += is_shown[j] && boxes[j].top == box.top &&
-                       ABS(boxes[j].left - box.left) < 3 * TAG_ROOM * layout->scale;
-        if (earlier > 0) {
-            const int down = earlier * (box.bottom - box.top - OUTLINE * layout->scale);
-            tag = (WhyBox){goes_left ? layout->left : left, box.top + down,
-                           goes_left ? left + width : layout->right, box.bottom + down};
+        bool ends_right;
+        WhyBox *tag = &boxes[i];
+        *tag = place_tag(layout, *tag, spotlight->culprits[i].label, &ends_right);
+        /* A tag that would cover an earlier one goes a row down. */
+        for (uint32_t j = 0; j < i; j++) {
+            if (boxes[j].top == tag->top && boxes[j].left < tag->right &&
+                tag->left < boxes[j].right) {
+                tag->top += WHY_ROW_HEIGHT * layout->scale;
+                tag->bottom += WHY_ROW_HEIGHT * layout->scale;
+            }
         }
-        why_draw_text(layout->list, tag, spotlight->culprits[i].label, color,
-                      WHY_TEXT_TAG | WHY_TEXT_BOLD | (goes_left ? WHY_TEXT_RIGHT : 0));
+        why_draw_text(layout->list, *tag, spotlight->culprits[i].label, color,
+                      WHY_TEXT_TAG | WHY_TEXT_BOLD | (ends_right ? WHY_TEXT_RIGHT : 0));
     }
 }

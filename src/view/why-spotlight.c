@@ -9,8 +9,10 @@
 #include <glib/gi18n-lib.h>
 
 /* A track that has less of a path than one in this many is left out. */
-#define LEAST_SHARE 200
+#define LEAST_SHARE 60
 #define MAX_TRACKS 24
+/* Lengths that differ by one part in this many are as good as equal. */
+#define CLOSE_SHARE 50
 
 static void add_track(GArray *tracks, WhyTrackId track)
 {
@@ -184,14 +186,23 @@ static void add_culprits(WhySpotlight *spotlight, const WhyExplanation *explanat
     }
 }
 
-static WhySubject find_typical(const WhyTree *usual)
+/* Of those that are about as long as their mean, the one that is nearest in time. */
+static WhySubject find_typical(const WhyTree *usual, WhyTime near)
 {
     const WhyTime mean = why_tree_duration(usual);
-    const WhySubject *nearest = usual->subjects.at;
-    for (const WhySubject *each = nearest; each < usual->subjects.at + usual->subjects.len; each++)
-        if (ABS(why_subject_duration(*each) - mean) < ABS(why_subject_duration(*nearest) - mean))
-            nearest = each;
-    return *nearest;
+    const WhySubject *best = NULL;
+    WhyTime best_error = 0;
+    for (const WhySubject *each = usual->subjects.at;
+         each < usual->subjects.at + usual->subjects.len; each++) {
+        const WhyTime error = MAX(ABS(why_subject_duration(*each) - mean), mean / CLOSE_SHARE);
+        if (!best || error < best_error ||
+            (error == best_error &&
+             ABS(each->window.start - near) < ABS(best->window.start - near))) {
+            best = each;
+            best_error = error;
+        }
+    }
+    return best ? *best : (WhySubject){0};
 }
 
 WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable *cancellable,
@@ -206,7 +217,8 @@ WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable 
     spotlight->typical_frame = WHY_NONE;
     /* What is as long as usual is typical itself. */
     if (why_diagnosis_has_usual(diagnosis)) {
-        const WhySubject typical = find_typical(diagnosis->usual);
+        const WhySubject typical =
+            find_typical(diagnosis->usual, spotlight->path->subject.window.start);
         spotlight->typical = why_path_new();
         spotlight->typical_frame =
             series ? why_frame_series_match(series, typical.window) : WHY_NONE;

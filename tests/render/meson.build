@@ -1,1 +1,1 @@
-programs = ['flame', 'picture', 'render']
+programs = ['flame', 'hanging', 'picture', 'render']

@@ -1,1 +1,2 @@
-programs = ['experiment', 'graph-follower', 'job', 'session', 'session-explanation']
+programs = ['experiment', 'graph-follower', 'job', 'session', 'session-explanation',
+            'session-spotlight']

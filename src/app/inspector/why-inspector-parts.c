@@ -96,7 +96,7 @@ void why_inspect_slack(WhyDetails *details, const WhyCapture *capture, WhySliceI
     const WhyShortText text = why_time_exact(MAX(time, 0));
     why_details_add_fact(details, _("Slack"),
                          time == WHY_TIME_NONE ? _("No frame waits for it")
-                         : time == 0           ? _("None: on the path")
+                         : time == 0           ? _("None: any longer delays the frame")
                                                : text.text);
 }
 

@@ -46,7 +46,7 @@ static void remove_row(WhyChangesPane *self, GtkBox *rows, GtkWidget *row)
 {
     /* Keys must keep working once the focused row is gone. */
     if (gtk_widget_get_focus_child(GTK_WIDGET(rows)) == row)
-        gtk_widget_activate_action(GTK_WIDGET(self), "session.focus-timeline", NULL);
+        gtk_widget_activate_action(GTK_WIDGET(self), "session.focus-page", NULL);
     gtk_box_remove(rows, row);
 }
 
