@@ -128,7 +128,7 @@ driver_dep = declare_dependency(
 left_out = sanitized ? '/window-limits/out-of-memory' : '/window-limits/fifty-captures'
 foreach name : ['window', 'window-chart',
                 'window-desktop', 'window-files', 'window-findings',
-                'window-limits', 'window-sources', 'window-task-graph']
+                'window-limits', 'window-sources', 'window-tables', 'window-task-graph']
   test(name, with_display,
     args: [executable('test-' + name, 'app/test-' + name + '.c', dependencies: driver_dep),
            '-s', left_out],

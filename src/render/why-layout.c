@@ -63,7 +63,9 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
     const WhyTrack *track = item.track == WHY_NONE ? NULL : &layout->capture->tracks.at[item.track];
-    const WhyColor background = track ? palette->panel : palette->header;
+    /* A bare process's thread is its own header, or it would seem to belong to the one above. */
+    const bool is_header = !track || why_group_is_bare(layout->capture, item.group);
+    const WhyColor background = is_header ? palette->header : palette->panel;
     const bool current = why_item_equal(scene->current, item);
     const bool collapsed = why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED);
     why_draw_box(layout->list, (WhyBox){0, box.top, layout->left - scale, box.bottom},
@@ -76,7 +78,7 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
         MIN(box.bottom - box.top,
             (track ? WHY_ROW_HEIGHT + 2 * WHY_TRACK_PADDING : WHY_GROUP_HEIGHT) * scale);
     const int top = MIN(MAX(box.top, pane_top), box.bottom - line_height);
-    const int indent = track ? INDENT : 2;
+    const int indent = is_header ? 2 : INDENT;
     WhyBox line = {(indent + ICON_WIDTH) * scale, top, 0, top + line_height};
     const int margin = track && has_captions(track) ? CAPTION_WIDTH + 4 : 4;
     const int buttons = draw_buttons(layout, item, line);
@@ -96,7 +98,8 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
     const char *tid = why_capture_text(layout->capture, track->tid);
     const bool only_states = track->tier_rows[WHY_TIER_STATES + 1] > 0 && track->row_count == 1;
     why_draw_title(layout->list, line, name, tid && only_states ? tid : "",
-                   track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
+                   track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text,
+                   is_header ? WHY_TEXT_BOLD : 0);
     const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - margin * scale,
                           line.bottom + 10 * scale};
     const WhyColor fainter = why_color_mix(background, palette->faint_text, 200);

@@ -362,8 +362,17 @@ void why_table_view_set_table(WhyTableView *self, const WhyTable *table)
     self->table = table;
     self->columns = why_table_list_columns(table, true);
     self->wanted_widths = g_new0(unsigned, table->column_count);
-    for (unsigned i = 0; i < self->columns->len; i++)
+    bool is_filled = false;
+    for (unsigned i = 0; i < self->columns->len; i++) {
         append_column(self, self->columns->pdata[i]);
+        is_filled |= takes_all_spare_width(self, self->columns->pdata[i]);
+    }
+    /* GTK 4.8 takes columns that leave spare width for a view that is scrolled past its end. */
+    if (!is_filled) {
+        g_autoptr(GtkColumnViewColumn) blank = gtk_column_view_column_new("", NULL);
+        gtk_column_view_column_set_expand(blank, TRUE);
+        gtk_column_view_append_column(self->view, blank);
+    }
     fit_columns(self);
     const WhyTableColumn *first = why_table_find_column(table, table->sorted_by);
     if (first)

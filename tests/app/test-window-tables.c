@@ -1,0 +1,50 @@
+/* The real window filters and groups its statistics, and simplifies its call tree. */
+#include "why-driver.h"
+#include "why-test.h"
+
+/* Of three calls of Load, two are for one file. The last is a sleep's caller. */
+static const char trace[] =
+    "[{'ph':'X','name':'Load','tid':1,'ts':0,'dur':10,'args':{'file':'rock'}},"
+    "{'ph':'X','name':'Draw','tid':1,'ts':10,'dur':5,'args':{'batch':1}},"
+    "{'ph':'X','name':'Load','tid':1,'ts':20,'dur':20,'args':{'file':'rock'}},"
+    "{'ph':'X','name':'Load','tid':1,'ts':40,'dur':12,'args':{'file':'tree'}},"
+    "{'ph':'X','name':'time.sleep','cat':'fee','tid':1,'ts':41,'dur':7}]";
+
+static void test_panels(void)
+{
+    g_autofree char *json = g_strdelimit(g_strdup(trace), "'", '"');
+    g_autofree char *path = why_test_dup_temp_file("loads.json", json, -1);
+    why_driver_start(path);
+    why_driver_expect("52 µs · 1 thread");
+    why_driver_do("key ctrl+1 ctrl+F9");
+    why_driver_click("Filter the Statistics");
+    why_driver_do("type nothing");
+    why_driver_expect("*no slice matches the filter");
+    why_driver_do("key ctrl+a type load");
+    why_driver_expect("Whole capture");
+
+    why_driver_do("key shift+Tab space");
+    why_driver_expect("By name and “file”");
+    why_driver_expect_gone("By name and “batch”");
+    why_driver_do("key End Return");
+    why_driver_expect("Value");
+    why_driver_expect("rock");
+    why_driver_click("rock");
+    why_driver_expect("Load · rock");
+    why_driver_expect("2 found");
+
+    why_driver_click("Call Tree");
+    why_driver_expect("Whole capture · 47 µs");
+    why_driver_click("Hide idle");
+    why_driver_expect("Whole capture · 40 µs · 7 µs hidden");
+    why_driver_do("key space");
+    why_driver_expect("Whole capture · 47 µs");
+    why_driver_quit();
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/window-tables/panels", test_panels);
+    return g_test_run();
+}
