@@ -219,7 +219,9 @@ static void draw_sample(const WhyChartLayout *layout, Bar bar)
 {
     if (bar.end - bar.first < CROWD || judge(layout->chart, bar.frame) < WHY_HITCH)
         return;
-    bar.frame = bar.first + (bar.end - bar.first) / 2;
+    /* It is picked by a hash, as an even stride would beat against hitches that have a period. */
+    bar.frame =
+        bar.first + (uint32_t)(why_hash_mix(bar.first, 0x9e3779b97f4a7c15) % (bar.end - bar.first));
     bar.box.top = why_chart_y(layout, value_of(layout, bar.frame));
     if (bar.box.top < bar.box.bottom && judge(layout->chart, bar.frame) < WHY_HITCH)
         draw_bar(layout, &bar);

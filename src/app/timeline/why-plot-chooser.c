@@ -128,6 +128,12 @@ static void on_entered(WhyPlotChooser *self)
         choose(self, 0);
 }
 
+static gboolean on_key_pressed(WhyPlotChooser *self, unsigned key)
+{
+    GtkListBoxRow *first = gtk_list_box_get_row_at_index(self->list, 0);
+    return key == GDK_KEY_Down && first && gtk_widget_grab_focus(GTK_WIDGET(first));
+}
+
 static void on_row_activated(WhyPlotChooser *self, GtkListBoxRow *row)
 {
     choose(self, (size_t)gtk_list_box_row_get_index(row));
@@ -163,6 +169,7 @@ static void why_plot_chooser_class_init(WhyPlotChooserClass *class)
     gtk_widget_class_bind_template_callback(widget_class, start_search);
     gtk_widget_class_bind_template_callback(widget_class, on_shown);
     gtk_widget_class_bind_template_callback(widget_class, on_entered);
+    gtk_widget_class_bind_template_callback(widget_class, on_key_pressed);
     gtk_widget_class_bind_template_callback(widget_class, on_row_activated);
     gtk_widget_class_bind_template_callback(widget_class, gtk_popover_popdown);
 }
