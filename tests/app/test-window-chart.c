@@ -11,6 +11,7 @@ static void test_plots(void)
     why_driver_do("key b");
     why_driver_expect("*Other, Spot lights, *Rebuild navigation mesh*, Idle");
 
+    why_driver_expect("Longest Frame");
     why_driver_do("key shift+b");
     why_driver_expect("Names and counters");
     why_driver_do("type 'narrow ph'");
@@ -18,8 +19,18 @@ static void test_plots(void)
     why_driver_expect_gone("Names and counters");
     why_driver_expect("Narrow phase");
 
+    /* The second match is a counter. */
+    why_driver_do("key shift+b");
+    why_driver_expect("Names and counters");
+    why_driver_do("type ueue");
+    why_driver_expect_gone("Solve island");
+    why_driver_expect("Submit to queues");
+    why_driver_do("key Down Down Return");
+    why_driver_expect_gone("Names and counters");
+    why_driver_expect("Tasks queued for any worker");
+
     why_driver_do("key b");
-    why_driver_expect_gone("Narrow phase");
+    why_driver_expect_gone("Tasks queued for any worker");
     why_driver_quit();
 }
 

@@ -2,7 +2,6 @@
  * is done by visiting what lies in each frame. */
 #include "why-frame-plot.h"
 
-#include "why-plot-sources.h"
 #include "why-sort.h"
 
 #include <math.h>

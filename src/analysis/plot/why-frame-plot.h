@@ -3,14 +3,8 @@
 #pragma once
 
 #include "why-peaks.h"
+#include "why-plot-sources.h"
 #include "why-usual.h"
-
-/* A counter's track or, where that is WHY_NONE, a name. A name without a detail stands for all its
- * details. */
-typedef struct {
-    WhyTrackId counter;
-    WhyNodeName name;
-} WhyPlotSource;
 
 /* In the order in which they are stacked. */
 typedef enum {

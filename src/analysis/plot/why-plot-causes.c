@@ -262,10 +262,9 @@ WhyFramePlot *why_frame_plot_new_of_causes(const WhyCapture *capture, const WhyF
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     Splitter splitter = {capture, typical, why_usual_has_tick(usual, series), .plot = plot,
                          .in_frame = why_memory_array(scratch, uint8_t, series->len)};
-    if (splitter.in_frame && choose_layers(scratch, &splitter, hitches))
-        plot->times =
-            why_memory_array(plot->memory, WhyTime, (size_t)series->len * plot->layer_count);
-    if (!plot->times) {
+    if (!splitter.in_frame || !choose_layers(scratch, &splitter, hitches) ||
+        !(plot->times =
+              why_memory_array(plot->memory, WhyTime, (size_t)series->len * plot->layer_count))) {
         why_memory_explain_failure(scratch, cancellable, error);
         return NULL;
     }

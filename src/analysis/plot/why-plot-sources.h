@@ -1,7 +1,14 @@
 /* The names and counters that can be plotted for each frame, and a search among them. */
 #pragma once
 
-#include "why-frame-plot.h"
+#include "why-tree.h"
+
+/* A counter's track or, where that is WHY_NONE, a name. A name without a detail stands for all its
+ * details. */
+typedef struct {
+    WhyTrackId counter;
+    WhyNodeName name;
+} WhyPlotSource;
 
 typedef struct {
     WhyPlotSource source;

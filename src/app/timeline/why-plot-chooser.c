@@ -177,5 +177,4 @@ static void why_plot_chooser_class_init(WhyPlotChooserClass *class)
 static void why_plot_chooser_init(WhyPlotChooser *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    gtk_search_entry_set_key_capture_widget(GTK_SEARCH_ENTRY(self->entry), GTK_WIDGET(self->list));
 }

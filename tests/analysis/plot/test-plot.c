@@ -1,5 +1,5 @@
 /* What the frame chart plots, a series' pace, and which of its frames are late. */
-#include "why-plot-sources.h"
+#include "why-frame-plot.h"
 #include "why-script.h"
 
 #include <math.h>
