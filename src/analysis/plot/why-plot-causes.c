@@ -25,7 +25,7 @@ typedef struct {
      * gets time only in its own hitches, so that the usual frames do not take its colour. */
     unsigned novel;
     uint8_t *in_frame;
-    /* Those that get time in the frame that is being split. */
+    /* The causes that get time in the frame that is being split. */
     unsigned active;
 } Splitter;
 
@@ -167,7 +167,8 @@ static Stack enter(const Splitter *splitter, Stack stack, WhyNodeName name)
 {
     for (uint32_t i = 0; i < splitter->plot->layer_count; i++) {
         const WhyLayer *layer = &splitter->plot->layers[i];
-        if (!(splitter->active >> i & 1) || !why_node_name_equal(layer->name, name))
+        if ((layer->kind == WHY_LAYER_CAUSE && !(splitter->active >> i & 1)) ||
+            !why_node_name_equal(layer->name, name))
             continue;
         stack.inside |= 1U << i;
         if (layer->state == WHY_PATH_STATES &&
@@ -226,7 +227,7 @@ static bool split_frames(Splitter *splitter, const WhyFrameSeries *series,
     for (uint32_t i = 0; i < series->len; i++) {
         WhyTime *times = plot->times + (size_t)i * plot->layer_count;
         times[splitter->other] = why_frame_duration(&series->frames[i]);
-        splitter->active = ((1U << splitter->other) - 1) | splitter->novel | splitter->in_frame[i];
+        splitter->active = splitter->novel | splitter->in_frame[i];
         if (work_left == 0)
             continue;
         if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
