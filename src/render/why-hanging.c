@@ -1,5 +1,13 @@
-/* Finds the stretches of why-hanging.h, at a cost that follows the view's width. */
-#include "why-hanging.h"
+/* Sampled stacks hang below the slices that they ran in, so that both make one flame chart. The
+ * view is cut into stretches: one for each wide outermost function, and one for all that lies
+ * between two of those. In a stretch, the samples begin below its deepest slice.
+ *
+ *     line 0    [RunTask.........]  [RunTask.....]
+ *     line 1    [FunctionCall....]  [a] [b]   [c]      <- sampled
+ *     line 2    [tick............]                     <- sampled
+ *              |    stretch       |    stretch     |
+ */
+#include "why-scene.h"
 
 /* An outermost function of this many pixels gets a stretch of its own. */
 #define WIDE 24

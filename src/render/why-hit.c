@@ -1,7 +1,6 @@
 /* Hit testing: what is at a point of a scene. */
 #include "why-scene.h"
 
-#include "why-hanging.h"
 #include "why-paint.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@
 #include "why-layout-private.h"
 
 #include "why-config.h"
-#include "why-hanging.h"
 
 #include <glib/gi18n-lib.h>
 

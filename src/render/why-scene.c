@@ -1,8 +1,6 @@
 /* Computes where things are in a picture of the timeline; why-scene.h shows the parts. */
 #include "why-scene.h"
 
-#include "why-hanging.h"
-
 #define SHORTEST_ARROW 10
 #define PINNED_DIVIDER 3
 #define TYPICAL_DIVIDER 2

@@ -160,6 +160,18 @@ bool why_scene_slice_top(const WhyScene *scene, WhyTrackId track, WhySliceId sli
  * or -1 if there is nothing to draw. */
 int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends);
 
+/* A stretch of time in which a track's sampled stacks hang from one line; see why-hanging.c. */
+typedef struct {
+    WhyRange range;
+    /* The track's line on which the outermost sampled functions are drawn. */
+    uint32_t line;
+} WhyStretch;
+
+/* The stretch that begins at `from`, which is in view. It ends after that. */
+WhyStretch why_stretch_from(const WhyScene *scene, WhyTrackId track, WhyTime from);
+/* The stretch at a time, or the nearest one in view. */
+WhyStretch why_stretch_at(const WhyScene *scene, WhyTrackId track, WhyTime time);
+
 WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
 /* The frames band's height, and the frame at a point of that band or WHY_NONE. */
 int why_scene_frames_height(const WhyScene *scene);
