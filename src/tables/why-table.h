@@ -60,7 +60,7 @@ typedef struct {
     /* A value of 0, which is also the empty WhyStr, counts as absent. */
     bool zero_is_absent;
 
-    /* The next seven are for the window, and may be left out. */
+    /* The next six are for the window, and may be left out. */
 
     /* A 0 is left blank. */
     bool hides_zero;
@@ -76,8 +76,6 @@ typedef struct {
     unsigned place;
     /* The least width in characters, or 0 for one that suits the type. */
     unsigned width;
-    /* Whether rows from this source have the column. NULL if all do. */
-    bool (*is_in)(const void *source);
 
     /* Without `get`, the type of the member to read. */
     WhyMemberType member;
@@ -88,6 +86,8 @@ typedef struct {
      * `of` is set. */
     size_t variant;
     const void *(*of)(const WhyTableRow *row);
+    /* For the window: whether rows from this source have the column. NULL if all do. */
+    bool (*is_in)(const void *source);
 } WhyTableColumn;
 
 /* A scan streams a table's rows to a callback without storing them. This struct says which rows are
