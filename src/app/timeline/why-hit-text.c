@@ -8,6 +8,7 @@
 
 #define MAX_CHARS 200
 #define MAX_COMMAND_CHARS 1500
+#define COMMAND_LINE_LEN 70
 
 static char *dup_two_lines(const char *title, const char *detail)
 {
@@ -114,6 +115,10 @@ static char *describe_name(const WhyCapture *capture, WhyItem item)
         const char *hint = _("Click to collapse or expand, drag to move");
         g_autofree char *command =
             why_text_dup_printable(why_capture_text(capture, group->name), MAX_COMMAND_CHARS);
+        /* GTK does not wrap a tooltip of several lines. */
+        for (char *at = command, *line = command; (at = strchr(at, ' ')); at++)
+            if (at - line > COMMAND_LINE_LEN)
+                *(line = at) = '\n';
         g_autofree char *both = g_strconcat(command, "\n", hint, NULL);
         return dup_two_lines(process, group->name == group->short_name ? hint : both);
     }
