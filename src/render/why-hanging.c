@@ -1,19 +1,24 @@
 /* Sampled stacks hang below the slices that they ran in, so that both make one flame chart. The
  * view is cut into stretches: one for each wide outermost function, and one for all that lies
- * between two of those. In a stretch, the samples begin below its deepest slice.
+ * between two of those. In a stretch, the samples begin below its deepest slice, but above a
+ * service such as Layout that they called.
  *
  *     line 0    [RunTask.........]  [RunTask.....]
- *     line 1    [FunctionCall....]  [a] [b]   [c]      <- sampled
- *     line 2    [tick............]                     <- sampled
+ *     line 1    [FunctionCall....]  [a] [b]   [c]      <- a, b, c and tick are sampled
+ *     line 2    [tick............]
+ *     line 3       [Layout]
  *              |    stretch       |    stretch     |
  */
 #include "why-scene.h"
+
+#include "why-samples.h"
 
 /* An outermost function of this many pixels gets a stretch of its own. */
 #define WIDE 24
 /* Below more rows of slices than this, the samples stay at the bottom. */
 #define MAX_ROWS 64
 #define MAX_PARTS 32
+#define PROBES 5
 
 /* A gap in the samples splits a call, and its parts should hang at one height. */
 static bool continues(const WhySlices *slices, WhySliceId slice, WhyTime wide)
@@ -40,32 +45,85 @@ static WhyRange find_wide(const WhyCapture *capture, const WhyRow *row, WhyTime 
                : (WhyRange){0, 0};
 }
 
+/* How many of a tier's first `count` rows are needed for a range. */
+static uint32_t count_used(const WhyCapture *capture, const WhyTrack *track, WhyTier tier,
+                           uint32_t count, WhyRange range)
+{
+    while (count > 0 &&
+           !why_row_overlaps(capture, &track->rows[track->tier_rows[tier] + count - 1], range))
+        count--;
+    return count;
+}
+
+/* Whether a row's slices in the range of an outermost function are services that it called. */
+static bool holds_callees(const WhyCapture *capture, const WhyTrack *track, const WhyRow *row,
+                          WhyRange range)
+{
+    const WhySliceRun run = why_row_touching(capture, row, range);
+    /* Samples show when a function began and ended only to within their interval. */
+    const WhyTime slack = 2 * MIN(track->samples.interval, INT64_MAX / 2);
+    if (row->depth == 0 || run.first == run.end ||
+        range.start - capture->slices.start[run.first] > slack ||
+        capture->slices.end[run.end - 1] - range.end > slack)
+        return false;
+    for (uint64_t probe = 0; probe < PROBES; probe++) {
+        const WhyCode code =
+            why_slice_label(capture, run.first + (uint32_t)(probe * (run.end - run.first) / PROBES))
+                ->code;
+        if (why_code_is_service(code.kind) || code.awaits != WHY_AWAITS_NOTHING)
+            return true;
+    }
+    return false;
+}
+
+/* Puts the samples of a wide function above the first row of what that called, if there is one. */
+static void find_callees(const WhyCapture *capture, const WhyTrack *track, WhyRange range,
+                         WhyStretch *stretch)
+{
+    const WhyRow *outermost = &track->rows[track->tier_rows[WHY_TIER_SAMPLED_STACK]];
+    const WhySliceId function = why_row_nearest(capture, outermost, range.start);
+    if (why_stack_function(capture, why_slice_stack(capture, function))->code.kind != WHY_CODE_OWN)
+        return;
+    for (uint32_t row = 0; row < stretch->callers && !stretch->has_callees; row++) {
+        if (holds_callees(capture, track, &track->rows[track->tier_rows[WHY_TIER_STACK] + row],
+                          range)) {
+            stretch->callers = row;
+            stretch->samples =
+                count_used(capture, track, WHY_TIER_SAMPLED_STACK, stretch->samples, range);
+            stretch->has_callees = true;
+        }
+    }
+}
+
 WhyStretch why_stretch_from(const WhyScene *scene, WhyTrackId id, WhyTime from)
 {
     const WhyCapture *capture = scene->capture;
     const WhyTrack *track = &capture->tracks.at[id];
     const WhyLines lines = why_track_list_get_lines(scene->tracks, id);
-    uint32_t depth = why_lines_count(&lines, WHY_TIER_STACK);
-    if (depth == 0 || depth > MAX_ROWS || why_lines_count(&lines, WHY_TIER_SAMPLED_STACK) == 0)
-        return (WhyStretch){{from, INT64_MAX}, lines.first[WHY_TIER_SAMPLED_STACK]};
+    WhyStretch stretch = {{from, INT64_MAX},
+                          why_lines_count(&lines, WHY_TIER_STACK),
+                          why_lines_count(&lines, WHY_TIER_SAMPLED_STACK),
+                          false};
+    if (stretch.callers == 0 || stretch.callers > MAX_ROWS || stretch.samples == 0)
+        return stretch;
 
     const WhyRow *outermost = &track->rows[track->tier_rows[WHY_TIER_SAMPLED_STACK]];
     const WhyTime end = why_viewport_range(&scene->viewport).end;
     const WhyTime wide = (WhyTime)CLAMP(
         scene->viewport.span * WIDE / MAX(scene->width - WHY_NAMES_WIDTH, WIDE), 1, 9e18);
-    WhyRange range = find_wide(capture, outermost, from, wide);
-    for (WhyTime probe = from; range.end <= range.start;) {
+    WhyRange function = find_wide(capture, outermost, from, wide);
+    for (WhyTime probe = from; function.end <= function.start && probe < end;) {
         probe = why_time_add_saturating(probe, wide);
-        const WhyRange next = find_wide(capture, outermost, probe, wide);
-        if (next.end > next.start && next.start <= from)
-            range = next;
-        else if (next.end > next.start || probe >= end)
-            range = (WhyRange){from, MAX(next.end > next.start ? next.start : end, from + 1)};
+        function = find_wide(capture, outermost, probe, wide);
     }
-    const WhyRow *slices = &track->rows[track->tier_rows[WHY_TIER_STACK]];
-    while (depth > 0 && !why_row_overlaps(capture, &slices[depth - 1], range))
-        depth--;
-    return (WhyStretch){{from, range.end}, lines.first[WHY_TIER_STACK] + depth};
+    const bool is_found = function.end > function.start;
+    const bool is_function = is_found && function.start <= from;
+    stretch.range.end = is_function ? function.end : MAX(is_found ? function.start : end, from + 1);
+    stretch.callers = count_used(capture, track, WHY_TIER_STACK, stretch.callers,
+                                 is_function ? function : stretch.range);
+    if (is_function)
+        find_callees(capture, track, function, &stretch);
+    return stretch;
 }
 
 WhyStretch why_stretch_at(const WhyScene *scene, WhyTrackId track, WhyTime time)

@@ -31,9 +31,13 @@ static uint32_t find_row(const WhyScene *scene, WhyTrackId id, uint32_t line, Wh
 {
     const uint32_t *tier_rows = scene->capture->tracks.at[id].tier_rows;
     const WhyLines lines = why_track_list_get_lines(scene->tracks, id);
-    const uint32_t depth = line - why_stretch_at(scene, id, time).line;
-    if (depth < why_lines_count(&lines, WHY_TIER_SAMPLED_STACK))
+    const WhyStretch stretch = why_stretch_at(scene, id, time);
+    const uint32_t depth = line - lines.first[WHY_TIER_STACK] - stretch.callers;
+    if (depth < stretch.samples)
         return tier_rows[WHY_TIER_SAMPLED_STACK] + depth;
+    if (stretch.has_callees && line >= lines.first[WHY_TIER_STACK] + stretch.callers &&
+        line < lines.first[WHY_TIER_SAMPLED_STACK] + stretch.samples)
+        line -= stretch.samples;
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
         if (tier != WHY_TIER_SAMPLED_STACK &&
             line - lines.first[tier] < why_lines_count(&lines, tier))

@@ -80,6 +80,8 @@ static inline WhyBox why_layout_across(const WhyLayout *layout, int top, int hei
     return (WhyBox){layout->left, top, layout->right, top + height};
 }
 
+/* Draws the rows of `track` that are in `extent`. Its first line is at the logical y `top`. */
+void why_layout_rows(const WhyLayout *layout, int64_t top, WhyExtent extent);
 /* Draws a row of slices. Unless `fixed_color` is 0, every slice gets that colour and no label. */
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor fixed_color);
 /* Draws the CPU use row as a bar chart. Each sample's bar is as high as its CPU use and coloured by

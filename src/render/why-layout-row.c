@@ -52,9 +52,9 @@ static inline WhySliceId find_highlighted(RowPainter *painter, WhySliceRun run)
 static bool draw_span_by_path(RowPainter *painter, int left, int right, WhyColor color)
 {
     const WhyLayout *layout = painter->layout;
-    const WhyColor greyed = why_color_mix(color, layout->palette->dimmed, 170);
+    const WhyColor greyed = why_color_mix(color, layout->palette->dimmed, 130);
     why_draw_span(layout->list, left, right,
-                  why_color_mix(layout->palette->background, greyed, 130));
+                  why_color_mix(layout->palette->background, greyed, 160));
     while (painter->next_path_bar < layout->track_bar_count &&
            layout->track_bars[painter->next_path_bar].right <= left)
         painter->next_path_bar++;
@@ -95,7 +95,7 @@ static void draw_label_and_open_end(const RowPainter *painter, WhySliceId slice,
         return;
     const WhyLabel *label = why_slice_label(capture, slice);
     /* Most threads sleep most of the time, and a label on each sleep would be noise. */
-    if (label->tint != WHY_TINT_ASLEEP)
+    if (label->tint != WHY_TINT_ASLEEP || layout->scene->spotlight)
         why_draw_title(layout->list, room, why_capture_text(capture, label->name),
                        why_capture_text(capture, label->detail),
                        color == palette->dimmed ? palette->faint_text : palette->text, 0);

@@ -192,44 +192,6 @@ static void draw_background(const WhyLayout *layout, WhyTrackId track, WhyBox bo
     why_draw_end_strip(layout->list, strip);
 }
 
-/* Draws the rows of a tier that are in sight, between two x. The first is at `top`. */
-static void draw_tier(const WhyLayout *layout, WhyTier tier, uint32_t count, int64_t top,
-                      WhyBox room)
-{
-    const WhyTrack *track = &layout->capture->tracks.at[layout->track];
-    for (int64_t row = MAX(room.top - top, 0) / WHY_ROW_HEIGHT;
-         row < count && top + row * WHY_ROW_HEIGHT < room.bottom; row++) {
-        const int y = device_y(layout, top + row * WHY_ROW_HEIGHT);
-        const WhyBox box = {room.left, y, room.right, y + (WHY_ROW_HEIGHT - 1) * layout->scale};
-        if (tier == WHY_TIER_CPU_USE)
-            why_layout_cpu_use(layout, track, box);
-        else
-            why_layout_row(layout, &track->rows[track->tier_rows[tier] + row], box, 0);
-    }
-}
-
-static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyExtent extent)
-{
-    const WhyLines lines = why_track_list_get_lines(layout->scene->tracks, id);
-    WhyBox room = {layout->left, extent.top, layout->right, extent.bottom};
-    top += WHY_TRACK_PADDING;
-    for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
-        if (tier != WHY_TIER_SAMPLED_STACK)
-            draw_tier(layout, tier, why_lines_count(&lines, tier),
-                      top + (int64_t)lines.first[tier] * WHY_ROW_HEIGHT, room);
-
-    const uint32_t sampled = why_lines_count(&lines, WHY_TIER_SAMPLED_STACK);
-    for (WhyTime from = layout->visible.start; sampled > 0 && from < layout->visible.end;) {
-        const WhyStretch stretch = why_stretch_from(layout->scene, id, from);
-        room.left = MAX(why_layout_x(layout, from), layout->left);
-        room.right = MIN(why_layout_x(layout, stretch.range.end), layout->right);
-        if (room.left < room.right)
-            draw_tier(layout, WHY_TIER_SAMPLED_STACK, sampled,
-                      top + (int64_t)stretch.line * WHY_ROW_HEIGHT, room);
-        from = stretch.range.end;
-    }
-}
-
 static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyExtent extent)
 {
     const WhyBox box = {layout->left, device_y(layout, top), layout->right,
@@ -246,7 +208,7 @@ static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, Wh
         if (track->counter)
             why_layout_counter(layout, track, box);
         else
-            draw_rows(layout, item.track, top, extent);
+            why_layout_rows(layout, top + WHY_TRACK_PADDING, extent);
     }
     const int min_caption_y = draw_name(layout, item, box, extent.top * layout->scale);
     if (item.track != WHY_NONE && has_captions(&layout->capture->tracks.at[item.track]))

@@ -174,16 +174,22 @@ bool why_scene_slice_top(const WhyScene *scene, WhyTrackId track, WhySliceId sli
     const uint32_t row = slice == WHY_NONE ? 0 : why_slice_row(&capture->tracks.at[track], slice);
     if (!why_scene_row_top(scene, track, row, pane, top))
         return false;
-    if (slice != WHY_NONE && why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME &&
-        why_track_list_locate(scene->tracks, why_item_of_track(capture, track), pane)->item.track ==
-            track &&
-        why_track_list_find_line(scene->tracks, track, row) != WHY_NONE) {
-        const uint32_t lowest =
-            why_track_list_get_lines(scene->tracks, track).first[WHY_TIER_SAMPLED_STACK];
-        *top -=
-            (int64_t)(lowest - why_stretch_at(scene, track, capture->slices.start[slice]).line) *
-            WHY_ROW_HEIGHT;
-    }
+    const uint32_t *tier_rows = capture->tracks.at[track].tier_rows;
+    if (slice == WHY_NONE || row < tier_rows[WHY_TIER_STACK] ||
+        row >= tier_rows[WHY_TIER_SAMPLED_STACK + 1] ||
+        why_track_list_locate(scene->tracks, why_item_of_track(capture, track), pane)->item.track !=
+            track ||
+        why_track_list_find_line(scene->tracks, track, row) == WHY_NONE)
+        return true;
+    const WhyLines lines = why_track_list_get_lines(scene->tracks, track);
+    const WhyRange shown =
+        why_range_clip(why_slice_range(capture, slice), why_viewport_range(&scene->viewport));
+    const WhyStretch stretch =
+        why_stretch_at(scene, track, shown.start + (shown.end - shown.start) / 2);
+    *top +=
+        WHY_ROW_HEIGHT * (row < tier_rows[WHY_TIER_SAMPLED_STACK]
+                              ? why_stretch_drop(&stretch, row - tier_rows[WHY_TIER_STACK])
+                              : (int64_t)stretch.callers - why_lines_count(&lines, WHY_TIER_STACK));
     return true;
 }
 

@@ -163,9 +163,18 @@ int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *
 /* A stretch of time in which a track's sampled stacks hang from one line; see why-hanging.c. */
 typedef struct {
     WhyRange range;
-    /* The track's line on which the outermost sampled functions are drawn. */
-    uint32_t line;
+    /* From the top it has this many rows of slices, and then this many of samples. */
+    uint32_t callers;
+    uint32_t samples;
+    /* The other rows of slices follow below those. Otherwise they are empty here. */
+    bool has_callees;
 } WhyStretch;
+
+/* How many lines further down than without samples a stretch has a row of slices. */
+static inline uint32_t why_stretch_drop(const WhyStretch *stretch, uint32_t depth)
+{
+    return stretch->has_callees && depth >= stretch->callers ? stretch->samples : 0;
+}
 
 /* The stretch that begins at `from`, which is in view. It ends after that. */
 WhyStretch why_stretch_from(const WhyScene *scene, WhyTrackId track, WhyTime from);

@@ -123,6 +123,16 @@ static char *dup_doing(WhyPathState state, WhyAwaited awaits)
                    : g_strdup(why_path_state_get_title(state));
 }
 
+/* All workers were busy while a task was queued, but may not be on the path. */
+static void add_workers(WhySpotlight *spotlight, const WhyCapture *capture, WhyTrackId any)
+{
+    const WhyGroup *group = &capture->groups.at[capture->tracks.at[any].group];
+    for (uint32_t i = 0;
+         i < group->track_count && spotlight->tracks->len < MAX_TRACKS - WHY_MAX_CULPRITS; i++)
+        if (why_track_is_worker(capture, group->first_track + i))
+            add_track(spotlight->tracks, group->first_track + i);
+}
+
 static void add_occupant(WhySpotlight *spotlight, const WhyCapture *capture, const WhyCause *cause)
 {
     const WhySliceId slice = cause->occupants.at[0].longest;
@@ -131,12 +141,6 @@ static void add_occupant(WhySpotlight *spotlight, const WhyCapture *capture, con
     char *label = g_strdup_printf(
         cause->state == WHY_PATH_PREEMPTED ? _("%s · held the CPU") : _("%s · held it up"), name);
     add_culprit(spotlight, capture, (WhyEvidence){.task = WHY_NONE, .slice = slice}, true, label);
-    /* The other workers were as busy, but may not be on the path at all. */
-    const WhyGroup *group =
-        &capture->groups.at[capture->tracks.at[why_slice_track(capture, slice)].group];
-    for (uint32_t i = 0; cause->occupants.workers > 1 && i < group->track_count; i++)
-        if (why_track_is_worker(capture, group->first_track + i))
-            add_track(spotlight->tracks, group->first_track + i);
 }
 
 static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, const WhyCause *cause)
@@ -144,7 +148,8 @@ static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, co
     const WhyTree *tree = diagnosis->tree;
     g_autofree char *name = why_node_dup_short(tree, cause->node);
     const WhyNodeId call = tree->nodes.at[cause->evidence->node].blocking_call;
-    if (cause->state != WHY_PATH_RUNNING && call != WHY_NONE && call > cause->node) {
+    if (cause->state != WHY_PATH_RUNNING && call != WHY_NONE && call > cause->node &&
+        tree->nodes.at[call].kind == WHY_NODE_FUNCTION) {
         g_autofree char *inner = why_node_dup_short(tree, call);
         why_text_replace(&name, g_strdup_printf("%s › %s", name, inner));
     }
@@ -155,6 +160,8 @@ static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, co
     if (state != WHY_PATH_RUNNING && evidence.task == WHY_NONE &&
         cause->time.of[state] < cause->time.all - cause->time.all / 10)
         evidence = why_evidence_of_segment(diagnosis->capture, diagnosis->path, piece->segment);
+    if (cause->occupants.workers > 1)
+        add_workers(spotlight, diagnosis->capture, piece->track);
     g_autofree char *doing = dup_doing(state, piece->awaits);
     add_culprit(spotlight, diagnosis->capture, evidence,
                 is_call_of(diagnosis, evidence, cause->node),

@@ -9,9 +9,9 @@
  *     [Task......]   [Idle task]
  *     [Call......]   [collect..]    <- sampled from here down
  *     [tick......]
- *     [solve.....]                  Spike is in Call for a microsecond, where `has_spike`.
+ *     [solve.....]
  */
-static WhyCapture *load_thread(bool has_spike)
+static WhyCapture *load_thread(const char *more)
 {
     g_autoptr(GString) json =
         g_string_new("{'stackFrames':{'1':{'name':'tick'},'2':{'name':'solve','parent':'1'},'3':{'"
@@ -19,8 +19,7 @@ static WhyCapture *load_thread(bool has_spike)
                      "'traceEvents':[{'ph':'X','name':'Task','pid':1,'tid':1,'ts':0,'dur':400},"
                      "{'ph':'X','name':'Call','pid':1,'tid':1,'ts':0,'dur':400},"
                      "{'ph':'X','name':'Idle task','pid':1,'tid':1,'ts':500,'dur':400}");
-    if (has_spike)
-        g_string_append(json, ",{'ph':'X','name':'Spike','pid':1,'tid':1,'ts':100,'dur':1}");
+    g_string_append(json, more);
     for (int time = 0; time < 900; time += time == 390 ? 110 : 10)
         g_string_append_printf(json, ",{'ph':'P','name':'cpu','pid':1,'tid':1,'ts':%d,'sf':'%d'}",
                                time, time < 400 ? 2 : 3);
@@ -68,16 +67,29 @@ static char *dup_column(const WhyScene *scene, int time_us)
 
 static void test_one_chart(void)
 {
-    g_autoptr(WhyCapture) capture = load_thread(false);
+    g_autoptr(WhyCapture) capture = load_thread("");
     g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
     const WhyScene scene = make_scene(capture, tracks);
     why_assert_text(dup_column(&scene, 200), "Task Call tick solve -");
     why_assert_text(dup_column(&scene, 700), "Idle task collect - - -");
 }
 
+/* A script that asks for Layout is its caller, though the sample was taken inside the slice. */
+static void test_callee(void)
+{
+    g_autoptr(WhyCapture) capture = load_thread(
+        ",{'ph':'X','name':'Layout','cat':'devtools.timeline','pid':1,'tid':1,'ts':100,'dur':200}");
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    const WhyScene scene = make_scene(capture, tracks);
+    why_assert_text(dup_column(&scene, 200), "Task Call tick solve Layout");
+    why_assert_text(dup_column(&scene, 350), "Task Call tick solve -");
+    why_assert_text(dup_column(&scene, 700), "Idle task collect - - -");
+}
+
 static void test_thin_rows(void)
 {
-    g_autoptr(WhyCapture) capture = load_thread(true);
+    g_autoptr(WhyCapture) capture =
+        load_thread(",{'ph':'X','name':'Spike','pid':1,'tid':1,'ts':100,'dur':1}");
     g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
     const WhyScene scene = make_scene(capture, tracks);
     why_assert_text(dup_column(&scene, 200), "Task Call - tick solve");
@@ -97,7 +109,7 @@ static void test_thin_rows(void)
 /* The tick at 100 µs is just left of the view, and the one at 200 µs too near its right edge. */
 static void test_ruler(void)
 {
-    g_autoptr(WhyCapture) capture = load_thread(false);
+    g_autoptr(WhyCapture) capture = load_thread("");
     g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
     g_autoptr(WhyDrawList) list = why_draw_list_new();
     g_autoptr(GString) labels = g_string_new(NULL);
@@ -116,6 +128,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/hanging/one-chart", test_one_chart);
+    g_test_add_func("/hanging/callee", test_callee);
     g_test_add_func("/hanging/thin-rows", test_thin_rows);
     g_test_add_func("/hanging/ruler", test_ruler);
     return g_test_run();
