@@ -18,7 +18,7 @@
 /* Below more rows of slices than this, the samples stay at the bottom. */
 #define MAX_ROWS 64
 #define MAX_PARTS 32
-#define PROBES 5
+#define PROBES 9
 
 /* A gap in the samples splits a call, and its parts should hang at one height. */
 static bool continues(const WhySlices *slices, WhySliceId slice, WhyTime wide)
@@ -55,28 +55,33 @@ static uint32_t count_used(const WhyCapture *capture, const WhyTrack *track, Why
     return count;
 }
 
-/* Whether a row's slices in the range of an outermost function are services that it called. */
-static bool holds_callees(const WhyCapture *capture, const WhyTrack *track, const WhyRow *row,
-                          WhyRange range)
+typedef enum { ROW_OF_SLIVERS, ROW_OF_OTHERS, ROW_OF_CALLEES, ROW_OF_CALLERS } RowKind;
+
+/* What a row's slices are to an outermost function, judged at a few times in its range. */
+static RowKind judge_row(const WhyCapture *capture, const WhyTrack *track, const WhyRow *row,
+                         WhyRange range)
 {
-    const WhySliceRun run = why_row_touching(capture, row, range);
     /* Samples show when a function began and ended only to within their interval. */
     const WhyTime slack = 2 * MIN(track->samples.interval, INT64_MAX / 2);
-    if (row->depth == 0 || run.first == run.end ||
-        range.start - capture->slices.start[run.first] > slack ||
-        capture->slices.end[run.end - 1] - range.end > slack)
-        return false;
-    for (uint64_t probe = 0; probe < PROBES; probe++) {
-        const WhyCode code =
-            why_slice_label(capture, run.first + (uint32_t)(probe * (run.end - run.first) / PROBES))
-                ->code;
-        if (why_code_is_service(code.kind) || code.awaits != WHY_AWAITS_NOTHING)
-            return true;
+    RowKind kind = ROW_OF_SLIVERS;
+    for (int probe = 1; probe <= PROBES; probe++) {
+        const WhyTime time = range.start + (range.end - range.start) / (PROBES + 1) * probe;
+        const WhySliceId slice = why_row_nearest(capture, row, time);
+        const WhyRange own = why_slice_range(capture, slice);
+        const WhyCode code = why_slice_label(capture, slice)->code;
+        if (time < own.start || time >= own.end)
+            continue;
+        if (code.kind == WHY_CODE_DISPATCH || range.start - own.start > slack ||
+            own.end - range.end > slack)
+            return ROW_OF_CALLERS;
+        const bool is_callee = why_code_is_service(code.kind) || code.awaits != WHY_AWAITS_NOTHING;
+        kind = is_callee || kind == ROW_OF_CALLEES ? ROW_OF_CALLEES : ROW_OF_OTHERS;
     }
-    return false;
+    return kind;
 }
 
-/* Puts the samples of a wide function above the first row of what that called, if there is one. */
+/* Puts the samples of a wide function above the rows of what that called, and above rows that are
+ * nearly empty and would leave a gap. */
 static void find_callees(const WhyCapture *capture, const WhyTrack *track, WhyRange range,
                          WhyStretch *stretch)
 {
@@ -84,15 +89,19 @@ static void find_callees(const WhyCapture *capture, const WhyTrack *track, WhyRa
     const WhySliceId function = why_row_nearest(capture, outermost, range.start);
     if (why_stack_function(capture, why_slice_stack(capture, function))->code.kind != WHY_CODE_OWN)
         return;
-    for (uint32_t row = 0; row < stretch->callers && !stretch->has_callees; row++) {
-        if (holds_callees(capture, track, &track->rows[track->tier_rows[WHY_TIER_STACK] + row],
-                          range)) {
+    for (uint32_t row = stretch->callers; row-- > 1;) {
+        const RowKind kind =
+            judge_row(capture, track, &track->rows[track->tier_rows[WHY_TIER_STACK] + row], range);
+        if (kind == ROW_OF_CALLERS)
+            break;
+        if (kind != ROW_OF_OTHERS) {
             stretch->callers = row;
-            stretch->samples =
-                count_used(capture, track, WHY_TIER_SAMPLED_STACK, stretch->samples, range);
             stretch->has_callees = true;
         }
     }
+    if (stretch->has_callees)
+        stretch->samples =
+            count_used(capture, track, WHY_TIER_SAMPLED_STACK, stretch->samples, range);
 }
 
 WhyStretch why_stretch_from(const WhyScene *scene, WhyTrackId id, WhyTime from)

@@ -94,8 +94,9 @@ static void draw_label_and_open_end(const RowPainter *painter, WhySliceId slice,
     if (room.right - room.left < (WHY_MIN_LABELLED_WIDTH - WHY_LABEL_PADDING) * scale)
         return;
     const WhyLabel *label = why_slice_label(capture, slice);
-    /* Most threads sleep most of the time, and a label on each sleep would be noise. */
-    if (label->tint != WHY_TINT_ASLEEP || layout->scene->spotlight)
+    /* Most threads sleep most of the time, and a label on each sleep off the path would be noise.
+     */
+    if (label->tint != WHY_TINT_ASLEEP || (layout->scene->path && color != palette->dimmed))
         why_draw_title(layout->list, room, why_capture_text(capture, label->name),
                        why_capture_text(capture, label->detail),
                        color == palette->dimmed ? palette->faint_text : palette->text, 0);

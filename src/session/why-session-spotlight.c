@@ -36,13 +36,20 @@ static void reveal_culprit(WhySession *self)
         why_session_reveal(self, why_item_of_track(self->capture, culprit->track), culprit->slice);
 }
 
+bool why_session_wants_typical(WhySession *self)
+{
+    return self->wants_typical;
+}
+
 void why_session_want_typical(WhySession *self, bool is_wanted)
 {
     self->wants_typical = is_wanted;
-    if (self->spotlight) {
-        why_session_tracks_changed(self);
+    if (!self->spotlight)
+        return;
+    why_session_tracks_changed(self);
+    /* The tracks have less room now. */
+    if (is_wanted)
         reveal_culprit(self);
-    }
 }
 
 void why_session_raise_tracks(WhySession *self, const GArray *tracks)

@@ -152,6 +152,7 @@ const WhySpotlight *why_session_get_spotlight(WhySession *self);
 /* Whether the timeline has the spotlight's typical frame below it. That needs its subject in view.
  */
 bool why_session_shows_typical(WhySession *self);
+bool why_session_wants_typical(WhySession *self);
 void why_session_want_typical(WhySession *self, bool is_wanted);
 
 /* The critical path. */

@@ -1,6 +1,8 @@
 /* Shows the page that a session has chosen, and opens and closes the drawer of panels. */
 #include "why-session-view.h"
 
+#define LOW_HEIGHT 760
+
 #include "why-findings-page.h"
 #include "why-task-graph-view.h"
 
@@ -90,9 +92,21 @@ static void open_drawer(WhySessionView *self)
     gtk_widget_set_visible(self->drawer, TRUE);
 }
 
+/* A low window has no room for both the drawer and a typical frame. */
+static void make_room_for_drawer(WhySessionView *self, bool is_open)
+{
+    const int height = gtk_widget_get_height(GTK_WIDGET(self));
+    const bool gives_way =
+        is_open && height > 0 && height < LOW_HEIGHT && why_session_wants_typical(self->session);
+    if (gives_way || self->typical_gave_way)
+        why_session_want_typical(self->session, !gives_way);
+    self->typical_gave_way = gives_way;
+}
+
 static void on_drawer_toggled(WhySessionView *self)
 {
     const bool is_open = gtk_widget_get_visible(self->drawer);
+    make_room_for_drawer(self, is_open);
     gtk_button_set_icon_name(self->drawer_button,
                              is_open ? "pan-down-symbolic" : "pan-up-symbolic");
     gboolean was_dragged;

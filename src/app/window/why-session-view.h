@@ -45,6 +45,7 @@ struct _WhySessionView {
     GtkButton *drawer_button;
     /* Where the user dragged the top of the open drawer, or 0. */
     int drawer_position;
+    bool typical_gave_way;
     WhyStatsView *stats_view;
     WhyResults *matches;
     GtkScrolledWindow *report;
