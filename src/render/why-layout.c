@@ -315,9 +315,13 @@ static void cover_neighbours(const WhyLayout *layout)
     why_draw_box(layout->list,
                  (WhyBox){all.left, all.top, why_layout_x(layout, window.start), all.bottom},
                  layout->palette->panel);
-    why_draw_box(layout->list,
-                 (WhyBox){why_layout_x(layout, window.end), all.top, all.right, all.bottom},
-                 layout->palette->panel);
+    why_draw_box(
+        layout->list,
+        (WhyBox){MAX(why_layout_x(layout, window.end), all.left), all.top, all.right, all.bottom},
+        layout->palette->panel);
+    if (window.end <= layout->visible.start)
+        why_draw_text(layout->list, all, _("The typical one has ended by this time"),
+                      layout->palette->faint_text, WHY_TEXT_CENTERED);
 }
 
 static void lay_out_scene(const WhyScene *scene, WhyDrawList *list)
