@@ -66,6 +66,12 @@ static uint32_t locate(WhySession *session, const WhyTableRows *rows)
                : WHY_NONE;
 }
 
+/* A spotlight brings its path unasked, perhaps for a row of the panel that is in front. */
+static bool is_asked_for(WhySession *session)
+{
+    return !why_session_get_spotlight(session);
+}
+
 static const char *const choices[] = {[WHY_PATH_BY_NAME] = N_("By name"),
                                       [WHY_PATH_BY_TRACK] = N_("By thread"),
                                       [WHY_PATH_BY_STATE] = N_("By state"),
@@ -77,7 +83,7 @@ const WhyPanelKind why_path_panel = {
     .table = &why_path_table,
     .applies = applies,
     .signals = {"path-changed"},
-    .is_asked_for = true,
+    .is_asked_for = is_asked_for,
     .dup_caption = dup_caption,
     .button = N_("Show Only Tracks on the Path"),
     .action = "session.path-tracks",

@@ -152,7 +152,7 @@ static void on_input_changed(WhyPanel *self)
 {
     refresh(self);
     why_panel_set_shown(self->notebook, GTK_WIDGET(self), self->kind->applies(self->session),
-                        self->kind->is_asked_for);
+                        self->kind->is_asked_for && self->kind->is_asked_for(self->session));
 }
 
 static void on_analysis_changed(WhyPanel *self, WhyFound found)

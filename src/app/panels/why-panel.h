@@ -27,8 +27,8 @@ typedef struct {
     bool needs_slack;
     /* Whether there is anything to list. The panel is hidden while there is not. */
     bool (*applies)(WhySession *session);
-    /* The panel appears because the user asked for it, and so it comes to the front. */
-    bool is_asked_for;
+    /* Whether the panel appears because the user asked for it, and so comes to the front. */
+    bool (*is_asked_for)(WhySession *session);
     /* The drop-down's entries, ending with NULL. */
     const char *const *choices;
     const char *filter_hint;

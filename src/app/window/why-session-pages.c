@@ -20,6 +20,14 @@ void why_session_view_focus_page(WhySessionView *self)
         gtk_widget_grab_focus(cover);
 }
 
+/* What a page covers keeps its size, but is out of reach of keys and screen readers. */
+static void set_covered(GtkWidget *widget, bool is_covered)
+{
+    gtk_widget_set_sensitive(widget, !is_covered);
+    gtk_accessible_update_state(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_STATE_HIDDEN, is_covered,
+                                -1);
+}
+
 static void show_page(WhySessionView *self)
 {
     const WhyPage page = why_session_get_page(self->session);
@@ -32,8 +40,8 @@ static void show_page(WhySessionView *self)
                                       !gtk_widget_is_ancestor(focus, GTK_WIDGET(self->changes))
                                 : gtk_widget_is_ancestor(focus, GTK_WIDGET(self->panels)));
     gtk_widget_set_visible(self->findings_page, page == WHY_PAGE_FINDINGS);
-    gtk_widget_set_sensitive(GTK_WIDGET(self->side_pane), page != WHY_PAGE_FINDINGS);
-    gtk_widget_set_sensitive(self->timeline_page, page == WHY_PAGE_TIMELINE);
+    set_covered(GTK_WIDGET(self->side_pane), page == WHY_PAGE_FINDINGS);
+    set_covered(self->timeline_page, page != WHY_PAGE_TIMELINE);
     gtk_widget_set_visible(self->graph_page, page == WHY_PAGE_GRAPH);
     gtk_widget_set_visible(GTK_WIDGET(self->what_if), page == WHY_PAGE_WHAT_IF);
     if (page == WHY_PAGE_WHAT_IF) {
