@@ -2,6 +2,7 @@
  * it works on the largest simulated captures. It needs 14 GB in $TMPDIR. $WHYLATE_BENCH_DIVISOR
  * makes them smaller. Arguments: the generators of slices and of tasks, and the sample capture. */
 #include "command.h"
+#include "why-accessible.h"
 #include "why-driver.h"
 #include "why-test.h"
 
@@ -57,7 +58,7 @@ static void *ping(void *unused)
 {
     for (; !watch.ends; g_usleep(PING_US)) {
         const int64_t asked = g_get_monotonic_time();
-        why_driver_ping();
+        why_accessible_ping();
         const int64_t answered = g_get_monotonic_time();
         watch.longest = MAX(watch.longest, answered - asked);
     }
@@ -67,7 +68,7 @@ static void *ping(void *unused)
 static void begin(void)
 {
     await_rest();
-    why_driver_ping();
+    why_accessible_ping();
     watch.ends = false;
     watch.longest = 0;
     watch.started = g_get_monotonic_time();

@@ -121,19 +121,20 @@ endforeach
 
 with_display =  find_program('support/with-display')
 driver_dep = declare_dependency(
-  link_with: static_library('why-driver', 'support/why-driver.c', dependencies: support_dep),
+  link_with: static_library('why-driver', 'support/why-accessible.c', 'support/why-driver.c',
+                            dependencies: support_dep),
   dependencies: support_dep,
 )
 # Leaks show only under sanitizers, and the memory cap works only without them.
-left_out = sanitized ? '/window-limits/out-of-memory' : '/window-limits/fifty-captures'
-foreach name : ['window', 'window-chart',
+left_out = sanitized ? '/window-limits/out-of-memory' : '/window-limits/many-captures'
+foreach name : ['window', 'window-cause', 'window-chart',
                 'window-desktop', 'window-files', 'window-findings',
                 'window-limits', 'window-sources', 'window-tables', 'window-task-graph']
   test(name, with_display,
     args: [executable('test-' + name, 'app/test-' + name + '.c', dependencies: driver_dep),
            '-s', left_out],
     env: test_env, depends: [app, german, catalogs], protocol: 'tap', timeout: 600,
-    suite: name in slow ? ['display', 'slow'] : 'display', is_parallel: false)
+    suite: name in slow ? ['display', 'slow'] : 'display')
 endforeach
 
 subdir('desktop')

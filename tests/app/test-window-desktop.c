@@ -17,6 +17,7 @@
 static void arrange_and_mark(void)
 {
     why_driver_expect("1 s · 3 threads");
+    why_driver_show_timeline();
     why_driver_do("key Down u");
     why_driver_expect("Longest Frame");
     why_driver_do("key ctrl+Down ctrl+Down");
@@ -111,6 +112,9 @@ static void test_exports(void)
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     arrange_and_mark();
 
+    why_driver_click("Statistics");
+    why_driver_expect("Frame 1 (600 ms)");
+    why_driver_expect("=1+1");
     save("ctrl+shift+e", "^Export the Table", table);
     why_assert_text(
         why_test_dup_contents(table),
@@ -149,6 +153,8 @@ static void test_german(void)
     g_autofree char *path = why_test_dup_json_file("game.json", EVENTS "]");
     g_autofree char *table = why_test_dup_sibling_path(path, "table.csv");
     why_driver_launch(path, (WhyLaunch){.locale = "de_DE.UTF-8", .uses_chooser = true});
+    why_driver_expect("Befunde");
+    why_driver_do("key ctrl+1 ctrl+F9");
     why_driver_expect("Statistik");
     why_driver_expect("1,5 ms");
     why_driver_do("key slash type 'dur>1,2ms dur<1.6ms'");

@@ -60,6 +60,7 @@ static void test_quit_while_exporting(void)
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("1 s · 2 threads");
     export_over(pipe);
+    why_driver_expect("Exporting…");
     why_driver_do("key ctrl+q");
     why_driver_focus("^An Export Is Still Running$");
     why_driver_do("key Escape");
@@ -70,10 +71,12 @@ static void test_quit_while_exporting(void)
     why_driver_expect("Saved “pipe.json”.*");
 
     export_over(pipe);
+    why_driver_expect("Exporting…");
     why_driver_do("key Escape");
     why_driver_expect("The export was cancelled");
 
     export_over(pipe);
+    why_driver_expect("Exporting…");
     why_driver_do("key ctrl+w");
     why_driver_focus("^An Export Is Still Running$");
     why_driver_do("key alt+a");
@@ -95,6 +98,7 @@ static void test_second_mark(void)
 {
     g_autofree char *path = dup_capture();
     why_driver_start(path);
+    why_driver_show_timeline();
     mark_at(0.4, "first");
     why_driver_do("key Escape");
     mark_at(0.6, "second");
@@ -114,27 +118,31 @@ static void test_note_removed_in_another_window(void)
     g_autofree char *copy = why_test_dup_sibling_path(path, "copy.json");
     replace(copy, TICKS(4e5));
     why_driver_launch(path, launch);
+    why_driver_show_timeline();
     mark_at(0.4, "wrong");
     why_driver_quit();
 
     why_driver_launch(path, launch);
+    why_driver_show_timeline();
     why_driver_expect("Marks");
-    /* With this window's panels hidden, the tab that shows is the second window's. */
-    why_driver_do("key ctrl+F9");
+    /* With this window on its findings, the tab that shows is the second window's. */
+    why_driver_do("key ctrl+Home");
     why_driver_expect_gone("Marks");
     why_driver_hand_over(copy);
     why_driver_focus("^copy.json");
+    why_driver_expect("copy.json*");
+    why_driver_do("key ctrl+1");
     why_driver_expect("Marks");
     why_driver_do("key n Delete ctrl+w");
     why_driver_expect_gone("copy.json*");
     why_driver_focus("^game.json");
-    why_driver_do("key plus ctrl+F9");
+    why_driver_do("key plus");
     why_driver_expect("Statistics");
     why_driver_expect_gone("Marks");
     why_driver_quit();
 
     why_driver_launch(path, launch);
-    why_driver_expect("1 s · 2 threads");
+    why_driver_show_timeline();
     why_driver_expect_gone("Marks");
     why_driver_quit();
 }
@@ -145,6 +153,7 @@ static void test_frames_that_fail(void)
     g_autofree char *path = dup_capture();
     why_driver_launch(path, launch);
     why_driver_expect("1 s · 2 threads");
+    why_driver_show_timeline();
     why_driver_do("key Down u");
     why_driver_expect("Longest Frame");
     why_driver_do("key slash type once");

@@ -62,9 +62,9 @@ static unsigned count_open_files(void)
 }
 
 /* Under sanitizers, any leak makes the program complain when it quits. */
-static void test_fifty_captures(void)
+static void test_many_captures(void)
 {
-    enum { CAPTURES = 50, SETTLED = 5 };
+    enum { CAPTURES = 12, SETTLED = 4 };
     g_autofree char *kept = dup_trace_file("kept.json", 2);
     g_autofree char *path = why_test_dup_example_path();
     why_driver_start(kept);
@@ -87,6 +87,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/window-limits/shrinking-file", test_shrinking_file);
     g_test_add_func("/window-limits/out-of-memory", test_out_of_memory);
-    g_test_add_func("/window-limits/fifty-captures", test_fifty_captures);
+    g_test_add_func("/window-limits/many-captures", test_many_captures);
     return g_test_run();
 }

@@ -17,6 +17,7 @@ static void open_dialog(void)
 {
     why_driver_do("key ctrl+l");
     why_driver_focus("^Captures and Offsets");
+    why_driver_expect("Offset of game.json");
 }
 
 static void test_add_move_and_remove(void)
@@ -28,6 +29,7 @@ static void test_add_move_and_remove(void)
     g_autofree char *wrong = why_test_dup_json_file("wrong.json", "no capture");
     why_driver_launch(game, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("1 s · 1 thread");
+    why_driver_show_timeline();
     why_driver_do("key Down");
     why_driver_expect(PHYSICS);
 
@@ -77,6 +79,7 @@ static void test_reload(void)
     why_driver_expect_gone("Offset of game.json");
     why_driver_focus("Whylate$");
     why_driver_expect("1 s · 1 thread");
+    why_driver_show_timeline();
     why_driver_do("key Down");
     why_driver_expect(PHYSICS);
 
@@ -84,9 +87,11 @@ static void test_reload(void)
     g_assert_true(g_remove(game) == 0 && mkfifo(game, 0600) == 0);
     FILE *writer = fopen(game, "r+e");
     g_assert_nonnull(writer);
+    why_driver_expect("The capture’s file has changed");
     open_dialog();
     why_driver_do("type 1ms");
     why_driver_do("key Return");
+    why_driver_expect_gone("Offset of game.json");
     why_driver_expect("Loading");
     why_driver_focus("^game.json");
     why_driver_do("key Escape");

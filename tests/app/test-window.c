@@ -32,11 +32,12 @@ static char *dup_trace_file(void)
     return why_test_dup_json_file("game.json", trace);
 }
 
-static void open_trace(void)
+static void open_trace(WhyLaunch launch)
 {
     g_autofree char *path = dup_trace_file();
-    why_driver_start(path);
+    why_driver_launch(path, launch);
     why_driver_expect("1 s · 2 threads");
+    why_driver_show_timeline();
 }
 
 /* At a share of the tracks' width, `y` below the top of the first thread's first row. */
@@ -56,7 +57,7 @@ static void point_at(double position, int row)
 
 static void test_main_job(void)
 {
-    open_trace();
+    open_trace((WhyLaunch){0});
     point_at(0.55, 1);
     why_driver_do("click 1");
     why_driver_expect("Audio\n40 ms*");
@@ -105,7 +106,7 @@ static void test_main_job(void)
 
 static void test_ranges_tracks_and_frames(void)
 {
-    open_trace();
+    open_trace((WhyLaunch){.animates = true});
     point_at(0.45, 1);
     why_driver_do("mousedown 1");
     point_at(0.7, 3);
@@ -167,6 +168,7 @@ static void test_tasks(void)
 {
     g_autofree char *path = why_test_dup_json_file("tasks.json", tasks);
     why_driver_start(path);
+    why_driver_show_timeline();
     click_thread(0.85, 3);
     why_driver_expect(DRAW);
     why_driver_expect("Held it up for 50 ms · Thread 1");
@@ -208,9 +210,10 @@ static void test_path(void)
 {
     g_autofree char *path = why_test_dup_json_file("tasks.json", tasks);
     why_driver_start(path);
+    why_driver_show_timeline();
     click_thread(0.85, 3);
     why_driver_expect(DRAW);
-    why_driver_do("key c");
+    why_driver_do("key c ctrl+F9");
     why_driver_expect("Draw, 100 ms from 0 ns");
 
     /* Animate runs to 30 ms, its nested Skin is queued to 35 and runs to 50, and then Draw is
@@ -223,7 +226,7 @@ static void test_path(void)
     why_driver_click("20.0%");
     why_driver_expect("Step 4 of 5 on the path: Queued, 20 ms, on Thread 3");
     why_driver_click("Show Only Tracks on the Path");
-    why_driver_expect("Show * Hidden");
+    why_driver_expect("All Tracks");
     why_driver_do("key Escape");
     why_driver_expect_gone("Draw, 100 ms from 0 ns");
     why_driver_quit();
@@ -234,8 +237,8 @@ static void test_real_capture(void)
     g_autofree char *path = why_test_dup_sample_path();
     why_driver_start(path);
     why_driver_expect("7.387 s · *");
-    why_driver_do("key ctrl+F9 l");
-    why_driver_expect("Late");
+    why_driver_do("key l");
+    why_driver_expect("Hitch");
     why_driver_do("key slash type 'name=FunctionCall dur>65ms tick'");
     why_driver_do("key Return");
     why_driver_expect("1 of 12");
@@ -270,7 +273,7 @@ static void test_why(void)
     why_driver_do("key alt+Left alt+Left");
     why_driver_expect("Frame 50");
 
-    why_driver_do("key F9 ctrl+Page_Down");
+    why_driver_do("key F9 ctrl+Page_Down ctrl+Page_Down");
     why_driver_expect_gone("Against a Typical Frame");
     why_driver_click("Submit");
     why_driver_expect("The frame took 33.16 ms. The estimate is 32.6? ms *");
@@ -292,7 +295,7 @@ static void test_what_if(void)
 {
     g_autofree char *path = why_test_dup_json_file("pool.json", pool);
     why_driver_start(path);
-    why_driver_click("Simulate Changes");
+    why_driver_click("What If");
     why_driver_expect("2 workers (the recorded number): 80 ms");
     why_driver_expect(
         "The mean frame took 80 ms. Most would be gained in *60 ms. With 4 workers * 40 ms.");
@@ -326,7 +329,7 @@ static void test_what_if(void)
     why_driver_click("<b>Cloth");
     why_driver_expect(ESTIMATE("20 ms"));
 
-    why_driver_do("key ctrl+1 ctrl+F9 X");
+    why_driver_do("key ctrl+F9 X");
     why_driver_expect(ESTIMATE("80 ms"));
     why_driver_do("key Return");
     why_driver_expect("Audio\nTask, ran 40 ms after 40 ms queued");
@@ -348,6 +351,7 @@ static void test_findings_by_keyboard(void)
 {
     g_autofree char *path = why_test_dup_example_path();
     why_driver_start(path);
+    why_driver_show_timeline();
     why_driver_expect("The Longest Frame");
     why_driver_do("key ctrl+Page_Down ctrl+Page_Down ctrl+Page_Down");
     why_driver_expect("Frame 150 took *Wake sleeping bodies*");
@@ -373,6 +377,7 @@ static void test_span(void)
                       "{'ph':'X','name':'Compile','tid':1,'ts':100e3,'dur':750e3},"
                       "{'ph':'X','name':'<i>Parse&','tid':1,'ts':120e3,'dur':700e3}]");
     why_driver_start(path);
+    why_driver_show_timeline();
     why_driver_expect("The Main Span");
     why_driver_do("key l");
     why_driver_expect("Where the Time Went");
@@ -401,15 +406,15 @@ static void test_path_of_make(void)
     g_autofree char *path =
         g_build_filename(g_getenv("WHYLATE_CORPUS"), "kernel", "lttng-wget-make.tar.zst", NULL);
     why_driver_start(path);
-    why_driver_expect("Timeline");
+    why_driver_show_timeline();
     why_driver_do("key ctrl+t type make");
-    why_driver_do("key Return ctrl+Down c");
+    why_driver_do("key Return ctrl+Down c ctrl+F9");
     why_driver_expect("make, 331.4 ms from 4.716 s");
     why_driver_expect("cc1");
     why_driver_do("key ctrl+1 period");
     why_driver_expect("Step 1 of * on the path: *, on *");
-    why_driver_do("key C");
-    why_driver_expect("Show * Hidden");
+    why_driver_do("key ctrl+t ctrl+a BackSpace Return C");
+    why_driver_expect("All Tracks");
     why_driver_quit();
 }
 
@@ -425,7 +430,7 @@ static void test_calls(void)
         "1000,1000,1000,1000,1000,1000,1000,1000]}");
     g_autofree char *path = why_test_dup_temp_file("app.cpuprofile", json, -1);
     why_driver_start(path);
-    why_driver_expect("Timeline");
+    why_driver_show_timeline();
     why_driver_click("Call Tree");
     why_driver_expect("Whole capture · 10 samples");
     point_at(0.25, 0);
@@ -461,7 +466,7 @@ static void test_sampled_events(void)
                                                    "a 7 0.004: 4 page-faults: 11 grow (/a)\n",
                                                    -1);
     why_driver_start(path);
-    why_driver_expect("Timeline");
+    why_driver_show_timeline();
     why_driver_click("Call Tree");
     why_driver_expect("Whole capture · 2 samples · cpu-clock");
     why_driver_click("cpu-clock");
@@ -475,7 +480,7 @@ static void test_compare(void)
     g_autofree char *path = why_test_dup_example_path();
     g_autofree char *older = dup_trace_file();
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
-    why_driver_expect("The Longest Frame");
+    why_driver_expect("Findings");
     why_driver_choose("ctrl+d", "^Open a Capture$", older, "Open");
     why_driver_expect("Not both captures have frames*");
     why_driver_focus("^game.json");
@@ -490,7 +495,7 @@ static void test_diff_flame(void)
     g_autofree char *older = why_ticks_dup_file("older.json", (WhyTicks){.draw = 1000});
     g_autofree char *path = why_ticks_dup_file("newer.json", (WhyTicks){.update = 4000});
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
-    why_driver_expect("The Longest Frame");
+    why_driver_expect("Findings");
     why_driver_choose("ctrl+d", "^Open a Capture$", older, "Open");
     why_driver_expect("The median frame went from 11 ms to 14 ms (+27%): Update took 4 ms longer*");
     why_driver_focus("^newer.json");

@@ -1,5 +1,6 @@
 #include "why-driver.h"
 
+#include "why-accessible.h"
 #include "why-test.h"
 
 #include <signal.h>
@@ -7,16 +8,21 @@
 #include <sys/resource.h>
 
 #define PATIENCE_US ((int64_t)60 * G_USEC_PER_SEC)
-#define POLL_US ((gulong)50 * 1000)
-#define ACCESSIBLE "org.a11y.atspi.Accessible"
+#define POLL_US 30000
+#define MAX_BUSY_POLLS 30
 #define WINDOW_COORDINATES 1U
 #define WHOLE_LINE 3U
 #define ROLE_BUTTON 43U
 #define STATE_SENSITIVE (1U << 24)
-/* A table keeps far more rows alive than it shows. */
-#define MAX_CHILDREN 80
 
 static GSubprocess *program;
+/* All that was on screen at the last look, or NULL if the program has had input since. */
+static WhyAccessible *screen;
+
+static void forget_screen(void)
+{
+    g_clear_pointer(&screen, why_accessible_free);
+}
 
 static void confine(void *data)
 {
@@ -26,17 +32,44 @@ static void confine(void *data)
         setrlimit(RLIMIT_AS, &(struct rlimit){launch->memory_cap, launch->memory_cap});
 }
 
-/* GTK 4.22 leaves the padding of a widget's ancestors out of the place that AT-SPI gives for it, so
- * clicks would miss. Scroll bars cannot do without theirs. */
-static void remove_padding(const char *config_home)
+static void configure_gtk(const char *home, const char *name, const char *text)
 {
-    g_autofree char *folder = g_build_filename(config_home, "gtk-4.0", NULL);
-    g_autofree char *path = g_build_filename(folder, "gtk.css", NULL);
+    g_autofree char *folder = g_build_filename(home, "gtk-4.0", NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
-    g_assert_true(g_file_set_contents(
-        path,
-        "*:not(scrollbar):not(trough):not(slider) { padding: 0; border-width: 0; margin: 0; }", -1,
-        NULL));
+    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+}
+
+static int64_t read_clock_us(clockid_t clock)
+{
+    struct timespec time = {0};
+    clock_gettime(clock, &time);
+    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
+/* Asking a program that is still at work mostly has to be repeated, and slows it down. */
+static void await_pause(void)
+{
+    const char *id = g_subprocess_get_identifier(program);
+    clockid_t clock;
+    const bool runs = id && clock_getcpuclockid((pid_t)g_ascii_strtoll(id, NULL, 10), &clock) == 0;
+    int64_t before = runs ? read_clock_us(clock) : 0;
+    for (int i = 0; i < MAX_BUSY_POLLS; i++) {
+        g_usleep(POLL_US);
+        const int64_t now = runs ? read_clock_us(clock) : 0;
+        if (now - before < POLL_US / 20)
+            return;
+        before = now;
+    }
+}
+
+static bool run_xdotool(const char *arguments)
+{
+    forget_screen();
+    g_autofree char *command = g_strconcat("timeout 60 xdotool ", arguments, NULL);
+    int status;
+    g_assert_true(g_spawn_command_line_sync(command, NULL, NULL, &status, NULL));
+    return status == 0;
 }
 
 void why_driver_do(const char *format, ...)
@@ -45,15 +78,20 @@ void why_driver_do(const char *format, ...)
     va_start(args, format);
     g_autofree char *arguments = g_strdup_vprintf(format, args);
     va_end(args);
-    g_autofree char *command = g_strconcat("timeout 60 xdotool ", arguments, NULL);
-    int status;
-    g_assert_true(g_spawn_command_line_sync(command, NULL, NULL, &status, NULL));
-    g_assert_cmpint(status, ==, 0);
+    if (!run_xdotool(arguments))
+        g_error("xdotool failed to %s", arguments);
 }
 
 void why_driver_focus(const char *title_pattern)
 {
-    why_driver_do("search --sync --onlyvisible --name '%s' windowfocus --sync", title_pattern);
+    /* xdotool's own wait sleeps for half a second at a time, and dies if a window goes meanwhile.
+     */
+    g_autofree char *arguments =
+        g_strdup_printf("search --onlyvisible --name '%s' windowfocus --sync", title_pattern);
+    const int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
+    for (await_pause(); !run_xdotool(arguments); await_pause())
+        if (g_get_monotonic_time() > deadline)
+            g_error("No window's title matches “%s”", title_pattern);
 }
 
 void why_driver_launch(const char *path, WhyLaunch launch)
@@ -64,8 +102,15 @@ void why_driver_launch(const char *path, WhyLaunch launch)
     const char *home = launch.home ? launch.home : why_test_make_folder();
     g_subprocess_launcher_setenv(launcher, "XDG_DATA_HOME", home, TRUE);
     g_subprocess_launcher_setenv(launcher, "XDG_CONFIG_HOME", home, TRUE);
+    /* GTK 4.22 leaves the padding of a widget's ancestors out of the place that AT-SPI gives for
+     * it, so clicks would miss. Scroll bars cannot do without theirs. */
     if (g_strcmp0(g_getenv("WHY_TEST_UNPADDED"), "1") == 0)
-        remove_padding(home);
+        configure_gtk(
+            home, "gtk.css",
+            "*:not(scrollbar):not(trough):not(slider) { padding: 0; border-width: 0; margin: 0; }");
+    if (!launch.animates)
+        configure_gtk(home, "settings.ini",
+                      "[Settings]\ngtk-enable-animations=false\ngtk-cursor-blink=false\n");
     g_subprocess_launcher_setenv(launcher, "GSETTINGS_BACKEND", "keyfile", TRUE);
     if (launch.locale)
         g_subprocess_launcher_setenv(launcher, "LC_ALL", launch.locale, TRUE);
@@ -88,6 +133,7 @@ void why_driver_hand_over(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
+    forget_screen();
     const char *command[] = {"timeout", "60", g_getenv("WHYLATE"), name, NULL};
     int status;
     g_assert_true(g_spawn_sync(folder, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
@@ -123,126 +169,65 @@ void why_driver_expect_end(void)
     g_clear_object(&program);
 }
 
-/* AT-SPI is spoken directly, as libatspi can crash when a widget goes while it is asked about. */
-static GDBusConnection *get_accessibility_bus(void)
-{
-    static GDBusConnection *bus;
-    if (bus)
-        return bus;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GDBusConnection) session = g_bus_get_sync(G_BUS_TYPE_SESSION, NULL, &error);
-    g_assert_no_error(error);
-    g_autoptr(GVariant) reply =
-        g_dbus_connection_call_sync(session, "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus",
-                                    "GetAddress", NULL, G_VARIANT_TYPE("(s)"), 0, -1, NULL, &error);
-    g_assert_no_error(error);
-    const char *address;
-    g_variant_get(reply, "(&s)", &address);
-    bus = g_dbus_connection_new_for_address_sync(address,
-                                                 G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
-                                                     G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
-                                                 NULL, NULL, &error);
-    g_assert_no_error(error);
-    return bus;
-}
-
-/* The first value of the reply, or NULL if the node has gone. */
-static GVariant *ask(GVariant *node, const char *interface, const char *method, GVariant *arguments)
-{
-    const char *owner;
-    const char *path;
-    g_variant_get(node, "(&s&o)", &owner, &path);
-    g_autoptr(GVariant) reply =
-        g_dbus_connection_call_sync(get_accessibility_bus(), owner, path, interface, method,
-                                    arguments, NULL, 0, -1, NULL, NULL);
-    return reply ? g_variant_get_child_value(reply, 0) : NULL;
-}
-
-static GVariant *new_root(void)
-{
-    return g_variant_ref_sink(
-        g_variant_new("(so)", "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"));
-}
-
-void why_driver_ping(void)
-{
-    /* Asking the registry each time would add its delays to the program's. */
-    static GVariant *application;
-    g_autoptr(GVariant) role = application ? ask(application, ACCESSIBLE, "GetRole", NULL) : NULL;
-    if (role)
-        return;
-    g_autoptr(GVariant) root = new_root();
-    g_clear_pointer(&application, g_variant_unref);
-    application = ask(root, ACCESSIBLE, "GetChildAtIndex", g_variant_new("(i)", 0));
-    role = ask(application, ACCESSIBLE, "GetRole", NULL);
-    g_assert_nonnull(role);
-}
-
 /* Whether a widget fits `pattern`. It lists in `seen` what it looked at. */
-typedef bool (*Matcher)(GVariant *node, const char *pattern, GString *seen);
+typedef bool (*Matcher)(const WhyAccessible *node, const char *pattern, GString *seen);
 
-static bool text_matches(GVariant *text, const char *pattern, GString *seen)
+static bool text_matches(const char *text, const char *pattern, GString *seen)
 {
-    const char *shown = text ? g_variant_get_string(text, NULL) : "";
-    g_string_append_printf(seen, *shown ? "%s | " : "%s", shown);
-    return g_pattern_match_simple(pattern, shown);
+    if (text && *text)
+        g_string_append_printf(seen, "%s | ", text);
+    return g_pattern_match_simple(pattern, text ? text : "");
 }
 
-static bool property_matches(GVariant *node, const char *property, const char *pattern,
-                             GString *seen)
+static bool is_labelled(const WhyAccessible *node, const char *pattern, GString *seen)
 {
-    g_autoptr(GVariant) boxed = ask(node, "org.freedesktop.DBus.Properties", "Get",
-                                    g_variant_new("(ss)", ACCESSIBLE, property));
-    g_autoptr(GVariant) value = boxed ? g_variant_get_variant(boxed) : NULL;
-    return text_matches(value, pattern, seen);
+    return text_matches(node->name, pattern, seen) ||
+           text_matches(node->description, pattern, seen);
 }
 
-static bool is_labelled(GVariant *node, const char *pattern, GString *seen)
-{
-    return property_matches(node, "Name", pattern, seen) ||
-           property_matches(node, "Description", pattern, seen);
-}
-
-static bool holds_text(GVariant *node, const char *pattern, GString *seen)
+static bool holds_text(const WhyAccessible *node, const char *pattern, GString *seen)
 {
     g_autoptr(GVariant) text =
-        ask(node, "org.a11y.atspi.Text", "GetStringAtOffset", g_variant_new("(iu)", 0, WHOLE_LINE));
-    return text_matches(text, pattern, seen);
+        why_accessible_ask(node, "Text", "GetStringAtOffset", g_variant_new("(iu)", 0, WHOLE_LINE));
+    return text_matches(text ? g_variant_get_string(text, NULL) : NULL, pattern, seen);
 }
 
-static bool is_disabled_button(GVariant *node, const char *pattern, GString *seen)
+static bool has_role(const WhyAccessible *node, uint32_t wanted)
 {
-    if (!property_matches(node, "Name", pattern, seen))
+    g_autoptr(GVariant) role = why_accessible_ask(node, "Accessible", "GetRole", NULL);
+    return role && g_variant_get_uint32(role) == wanted;
+}
+
+static bool is_disabled_button(const WhyAccessible *node, const char *pattern, GString *seen)
+{
+    if (!text_matches(node->name, pattern, seen) || !has_role(node, ROLE_BUTTON))
         return false;
-    g_autoptr(GVariant) role = ask(node, ACCESSIBLE, "GetRole", NULL);
-    g_autoptr(GVariant) states = ask(node, ACCESSIBLE, "GetState", NULL);
+    g_autoptr(GVariant) states = why_accessible_ask(node, "Accessible", "GetState", NULL);
     uint32_t first_states = 0;
     if (states)
         g_variant_get_child(states, 0, "u", &first_states);
-    return role && g_variant_get_uint32(role) == ROLE_BUTTON && !(first_states & STATE_SENSITIVE);
+    return !(first_states & STATE_SENSITIVE);
 }
 
-static bool find_place(GVariant *node, WhyRect *place)
+static bool find_place(const WhyAccessible *node, WhyRect *place)
 {
-    g_autoptr(GVariant) extents = ask(node, "org.a11y.atspi.Component", "GetExtents",
-                                      g_variant_new("(u)", WINDOW_COORDINATES));
+    g_autoptr(GVariant) extents = why_accessible_ask(node, "Component", "GetExtents",
+                                                     g_variant_new("(u)", WINDOW_COORDINATES));
     if (extents)
         g_variant_get(extents, "(iiii)", &place->x, &place->y, &place->width, &place->height);
     return extents && place->width > 0;
 }
 
-/* Last children come first, so the inspector is searched before the long tables. */
+/* Last children come first, as they lie on top. */
 static bool find(Matcher matches, const char *pattern, GString *seen, WhyRect *place)
 {
-    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
-    g_ptr_array_add(pending, new_root());
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_ptr_array_add(pending, screen);
     while (pending->len > 0) {
-        g_autoptr(GVariant) node = g_ptr_array_steal_index(pending, pending->len - 1);
+        const WhyAccessible *node = g_ptr_array_steal_index(pending, pending->len - 1);
         if (matches(node, pattern, seen) && find_place(node, place))
             return true;
-        g_autoptr(GVariant) children = ask(node, ACCESSIBLE, "GetChildren", NULL);
-        for (size_t i = 0; children && i < MIN(g_variant_n_children(children), MAX_CHILDREN); i++)
-            g_ptr_array_add(pending, g_variant_get_child_value(children, i));
+        g_ptr_array_extend(pending, node->children, NULL, NULL);
     }
     return false;
 }
@@ -251,11 +236,15 @@ static WhyRect wait_until(Matcher matches, const char *pattern, bool present)
 {
     const int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
     g_autoptr(GString) seen = g_string_new(NULL);
+    WhyRect place = {0};
+    if (present && screen && find(matches, pattern, seen, &place))
+        return place;
     while (g_get_monotonic_time() < deadline && g_subprocess_get_identifier(program)) {
-        WhyRect place = {0};
+        await_pause();
+        forget_screen();
+        screen = why_accessible_read_screen();
         if (find(matches, pattern, g_string_truncate(seen, 0), &place) == present)
             return place;
-        g_usleep(POLL_US);
     }
     g_subprocess_force_exit(program);
     g_error("“%s” is %s: %s\nThe program printed: %s", pattern,
@@ -277,6 +266,13 @@ void why_driver_click(const char *pattern)
 {
     const WhyRect place = why_driver_expect(pattern);
     why_driver_do("mousemove %d %d click 1", place.x + place.width / 2, place.y + place.height / 2);
+}
+
+void why_driver_show_timeline(void)
+{
+    why_driver_expect("Findings");
+    why_driver_do("key ctrl+1");
+    why_driver_expect("Inspector");
 }
 
 void why_driver_choose(const char *keys, const char *title_pattern, const char *path,

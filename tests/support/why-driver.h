@@ -21,6 +21,8 @@ typedef struct {
     const char *together_with;
     /* GTK's file chooser leaks, so leaks are not looked for. */
     bool uses_chooser;
+    /* Drawing each step of an animation without a GPU is slow, so few tests ask for them. */
+    bool animates;
     /* On its addresses, in bytes; 0 for none. */
     size_t memory_cap;
 } WhyLaunch;
@@ -49,7 +51,7 @@ void why_driver_do(const char *format, ...) G_GNUC_PRINTF(1, 2);
 WhyRect why_driver_expect(const char *pattern);
 void why_driver_expect_gone(const char *pattern);
 void why_driver_click(const char *pattern);
-/* Returns once the program's main loop has answered. One thread at a time may call it. */
-void why_driver_ping(void);
+/* Waits for a capture to open, and leaves its findings. */
+void why_driver_show_timeline(void);
 /* The path of one of the program's files in /proc. */
 char *why_driver_dup_proc_path(const char *name);
