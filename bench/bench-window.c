@@ -119,12 +119,13 @@ static char *generate(const char *generator, uint64_t count, const char *threads
 
 static void load_and_move(const char *path)
 {
-    why_driver_start(NULL);
+    why_driver_launch(NULL, (WhyLaunch){.animates = true});
     why_driver_expect("Open Folder…");
     begin();
     why_driver_hand_over(path);
     end("loading");
     why_driver_focus("^large.json");
+    why_driver_show_timeline();
     measure("zooming and panning", "mousemove 700 300 keydown w sleep 3 keyup w keydown d sleep 1 "
                                    "keyup d keydown s sleep 3 keyup s");
     measure("scrolling", "click --repeat 60 --delay 30 5");
@@ -160,7 +161,7 @@ static void bench_tasks(void)
 {
     g_autofree char *path = generate(task_generator, 10000000, "32", NULL);
     load_and_move(path);
-    measure("showing a frame's path", "key l c");
+    measure("showing a frame's path", "key l");
     measure("leaving the frame", "key Escape Escape");
     measure_click("listing the tasks", "Tasks");
     measure_click("sorting by time queued", "Queued");
