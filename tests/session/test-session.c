@@ -242,7 +242,8 @@ static void test_path_of_slice(Fixture *f, const void *unused)
     select_named(f, "Load");
     why_toggle_path(f->session);
     /* Were the path to follow, this frame's job would replace the slice's. */
-    why_go_to_frame(f->session, 0);
+    why_go_to_neighbour_frame(f->session, -1);
+    g_assert_cmpuint(why_session_get_state(f->session)->frame, ==, 1);
     assert_path_comes(f, US_RANGE(25, 45));
 }
 
