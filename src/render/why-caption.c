@@ -117,6 +117,17 @@ static bool has_marker(const WhyDrawList *list, WhyColor color)
     return false;
 }
 
+static bool has_tag(const WhyDrawList *list, WhyColor color)
+{
+    for (size_t i = 0; i < list->shapes.len; i++) {
+        const WhyShape *shape = &list->shapes.at[i];
+        if (shape->kind == WHY_SHAPE_TEXT && shape->text_style & WHY_TEXT_TAG &&
+            shape->color == color)
+            return true;
+    }
+    return false;
+}
+
 static void add_tracks(GString *markup, const WhyScene *scene, const WhyDrawList *list)
 {
     const WhyPalette *palette = scene->palette;
@@ -125,7 +136,7 @@ static void add_tracks(GString *markup, const WhyScene *scene, const WhyDrawList
                                      _("Slices are coloured by thread")};
     /* A thread that sleeps is left blank. */
     const char *const tints[WHY_TINTS] = {[WHY_TINT_WAITING] = _("Waiting"),
-                                          [WHY_TINT_RUNNING] = _("On a CPU"),
+                                          [WHY_TINT_RUNNING] = _("Running"),
                                           [WHY_TINT_RUNNABLE] = _("Waiting for a CPU"),
                                           [WHY_TINT_UNINTERRUPTIBLE] = _("Uninterruptible sleep")};
     Group group = {markup, NULL};
@@ -137,6 +148,9 @@ static void add_tracks(GString *markup, const WhyScene *scene, const WhyDrawList
             add_entry(&group, "■", palette->tints[tint], tints[tint]);
     if (has_marker(list, palette->gpu))
         add_entry(&group, "▲", palette->gpu, _("Vsync"));
+    if (scene->spotlight && has_tag(list, why_culprit_color(palette, scene->spotlight)))
+        add_entry(&group, "□", why_culprit_color(palette, scene->spotlight),
+                  why_spotlight_get_title(scene->spotlight));
     if (scene->path)
         add_entry(&group, "■", palette->dimmed, _("Faded: off the critical path"));
     if (scene->highlighted)
@@ -180,6 +194,8 @@ WhyCaption why_caption_new(const WhyScene *scene, const WhyDrawList *list, const
     append_heading(head, title);
     if (sentence)
         append_text(g_string_append_c(head, '\n'), sentence);
+    if (!scene)
+        return (WhyCaption){g_string_free(head, FALSE), NULL};
 
     const WhyRange view = why_viewport_range(&scene->viewport);
     GString *foot = g_string_new(NULL);

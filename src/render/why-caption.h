@@ -10,7 +10,7 @@ typedef struct {
     char *foot;
 } WhyCaption;
 
-/* `list` is the scene's layout. `sentence` may be NULL. */
+/* `list` is the scene's layout. `sentence` may be NULL. So may `scene`, and then the foot is. */
 WhyCaption why_caption_new(const WhyScene *scene, const WhyDrawList *list, const char *title,
                            const char *sentence);
 void why_caption_clear(WhyCaption *caption);

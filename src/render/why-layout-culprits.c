@@ -8,7 +8,7 @@
 
 WhyColor why_layout_culprit_color(const WhyLayout *layout)
 {
-    return layout->scene->spotlight->blames ? layout->palette->culprit : layout->palette->accent;
+    return why_culprit_color(layout->palette, layout->scene->spotlight);
 }
 
 /* False if the culprit is out of sight. */

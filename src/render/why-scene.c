@@ -68,6 +68,36 @@ int why_scene_bottom(const WhyScene *scene)
                               UPPER_PERCENT / 100);
 }
 
+void why_scene_fit_height(WhyScene *scene, int most)
+{
+    const WhyPane *main = why_track_list_get_pane(scene->tracks, WHY_PANE_MAIN);
+    const int64_t pinned = why_track_list_get_pane(scene->tracks, WHY_PANE_PINNED)->height;
+    const int top = why_scene_band_extent(scene, WHY_BANDS - 1).bottom;
+    int64_t raised = 0;
+    for (uint32_t i = 0;
+         i < main->len && why_track_list_is_raised(scene->tracks, main->entries[i].item.track); i++)
+        raised = main->entries[i].top + main->entries[i].height;
+    /* Pinned tracks get half of the room at most. */
+    const int64_t above = pinned > 0 ? pinned + PINNED_DIVIDER : 0;
+    const int64_t all = MAX(above + main->height, 2 * pinned);
+    const int64_t lower = MAX(above + raised, 2 * pinned);
+    int64_t room = why_track_list_count_folded(scene->tracks) > 0 ? all : lower;
+    /* Whoever has scrolled past the raised tracks wants a picture of others. */
+    if (scene->scroll[WHY_PANE_MAIN] >= raised) {
+        if (!scene->shows_typical)
+            scene->height = (int)MIN(scene->height, top + all);
+        return;
+    }
+    /* The upper scene takes all that it can use, up to its share. */
+    if (scene->shows_typical)
+        room = MAX(room * 100 / UPPER_PERCENT + 1,
+                   MIN(all + lower, lower * 100 / (100 - UPPER_PERCENT) + 1)) +
+               TYPICAL_DIVIDER + WHY_PATH_BAND_HEIGHT;
+    scene->height = (int)MIN(top + room, most);
+    if (top + room <= most)
+        scene->scroll[WHY_PANE_PINNED] = scene->scroll[WHY_PANE_MAIN] = 0;
+}
+
 /* The lower scene has less room. Of the upper one's rows, it shows those down to the culprit. */
 static int64_t find_extra_scroll(const WhyScene *scene, const WhyScene *typical)
 {

@@ -112,6 +112,15 @@ typedef struct {
 WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
                         const WhyPalette *palette, int width, int height);
 
+static inline WhyColor why_culprit_color(const WhyPalette *palette, const WhySpotlight *spotlight)
+{
+    return spotlight->blames ? palette->culprit : palette->accent;
+}
+
+/* Sets the height for a picture that cannot be scrolled: what the raised tracks and the typical
+ * frame need, up to `most`. Without raised tracks it only loses blank room. */
+void why_scene_fit_height(WhyScene *scene, int most);
+
 /* A range of y. */
 typedef struct {
     int top;

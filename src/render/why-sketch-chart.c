@@ -80,6 +80,12 @@ static Fit fit_chart(const WhySketchChart *chart)
     return fit;
 }
 
+int why_sketch_chart_measure(const WhySketchChart *chart)
+{
+    const Fit fit = fit_chart(chart);
+    return MIN(fit.tops[WHY_SIMULATED] + measure_side(chart, &fit, WHY_SIMULATED), chart->height);
+}
+
 static int measure_overflow(const WhySketchChart *chart, const Fit *fit, WhyForecastSideId side)
 {
     return MAX(measure_side(chart, fit, side) - (fit->tops[side + 1] - fit->tops[side]), 0);

@@ -33,6 +33,8 @@ typedef struct {
 
 void why_sketch_chart_layout(const WhySketchChart *chart, WhyDrawList *list);
 WhySketchHit why_sketch_chart_hit(const WhySketchChart *chart, double x, double y);
+/* How much of its height the chart uses. It needs a forecast. */
+int why_sketch_chart_measure(const WhySketchChart *chart);
 /* The greatest `scroll` that shows more. */
 int why_sketch_chart_measure_overflow(const WhySketchChart *chart);
 /* The `scroll` nearest to the chart's at which a bar is in sight. */

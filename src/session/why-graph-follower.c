@@ -17,6 +17,10 @@ struct _WhyGraphFollower {
     /* There is a graph, and it is of the question. */
     bool is_current;
     char *heading;
+    /* The question's own explanation, as the session's follows each task that is selected. */
+    bool is_explained;
+    WhySpotlight *spotlight;
+    char *sentence;
     GCancellable *job;
 };
 
@@ -24,28 +28,42 @@ G_DEFINE_FINAL_TYPE(WhyGraphFollower, why_graph_follower, G_TYPE_OBJECT)
 
 typedef struct {
     const WhyCapture *capture;
-    WhySubject subject;
+    WhyQuestion question;
     WhySharedFrames *frames;
     WhySlack *slack;
     WhyRefolding from;
+    bool explains;
+    WhyUsual *usual;
     WhyTaskGraph *graph;
+    WhySpotlight *spotlight;
+    char *sentence;
 } GraphJob;
 
 static void make_graph(void *data, GCancellable *cancellable, GError **error)
 {
     GraphJob *job = data;
     g_autoptr(WhyFrameTasks) tasks =
-        job->from.graph ? why_frame_tasks_ref(job->from.graph->tasks)
-                        : why_frame_tasks_new(job->capture, job->subject, cancellable, error);
+        job->from.graph
+            ? why_frame_tasks_ref(job->from.graph->tasks)
+            : why_frame_tasks_new(job->capture, job->question.subject, cancellable, error);
     if (tasks)
         job->graph = why_task_graph_new(tasks, job->slack, job->from, cancellable, error);
+    /* The graph is of use even if this fails. */
+    g_autoptr(WhyExplanation) explanation =
+        job->graph && job->explains
+            ? why_explanation_new(job->capture, &job->question, job->usual, cancellable, NULL)
+            : NULL;
+    if (explanation) {
+        job->sentence = why_explanation_dup_sentence(explanation);
+        job->spotlight = why_spotlight_new(explanation, cancellable, NULL);
+    }
 }
 
 static char *dup_heading(WhyGraphFollower *self)
 {
     const WhyCapture *capture = why_session_get_capture(self->session);
     const WhyTime duration = why_subject_duration(self->question.subject);
-    const size_t count = self->graph->tasks->members.len;
+    const size_t count = self->graph->tasks->task_count;
     g_autofree char *title =
         self->question.topic != WHY_ABOUT_RANGE
             ? why_question_dup_title(capture, &self->question)
@@ -66,6 +84,13 @@ static void on_made(void *owner, void *data, const GError *error)
     g_free(self->heading);
     self->graph = g_steal_pointer(&job->graph);
     self->is_current = self->graph != NULL;
+    if (job->explains || !job->from.graph || error) {
+        g_clear_pointer(&self->spotlight, why_spotlight_unref);
+        g_free(self->sentence);
+        self->is_explained = job->explains;
+        self->spotlight = g_steal_pointer(&job->spotlight);
+        self->sentence = g_steal_pointer(&job->sentence);
+    }
     self->heading = error ? g_strdup(error->message) : dup_heading(self);
     g_signal_emit_by_name(self, "changed");
     follow(self);
@@ -77,8 +102,26 @@ static void clear_job(void *data)
     g_clear_pointer(&job->graph, why_task_graph_unref);
     g_clear_pointer(&job->from.graph, why_task_graph_unref);
     g_clear_pointer(&job->slack, why_slack_unref);
+    g_clear_pointer(&job->usual, why_usual_unref);
+    g_clear_pointer(&job->spotlight, why_spotlight_unref);
+    g_free(job->sentence);
     why_shared_frames_unref(job->frames);
     why_capture_unref(job->capture);
+}
+
+/* NULL unless the question is of a frame, and until it is known what is usual. */
+static WhyUsual *get_usual(WhyGraphFollower *self)
+{
+    return self->question.series
+               ? why_frame_analysis_get_usual(why_session_get_frame_analysis(self->session))
+               : NULL;
+}
+
+static bool can_explain(WhyGraphFollower *self)
+{
+    return self->question.subject.track != WHY_NONE &&
+           why_subject_duration(self->question.subject) > 0 &&
+           (!self->question.series || get_usual(self));
 }
 
 static void start_job(WhyGraphFollower *self, WhyRefolding from)
@@ -86,11 +129,12 @@ static void start_job(WhyGraphFollower *self, WhyRefolding from)
     static const WhyJobType type = {sizeof(GraphJob), make_graph, on_made, clear_job};
     const GraphJob job = {
         why_capture_ref(why_session_get_capture(self->session)),
-        self->question.subject,
+        self->question,
         why_shared_frames_ref(self->frames),
         why_frame_analysis_ref_slack(why_session_get_frame_analysis(self->session)),
         {from.graph ? why_task_graph_ref(from.graph) : NULL, from.node, from.unfolds},
-        NULL};
+        .explains = can_explain(self) && !(from.graph && self->is_explained),
+        .usual = get_usual(self) ? why_usual_ref(get_usual(self)) : NULL};
     why_job_start(&self->job, &type, &job, self);
     g_signal_emit_by_name(self, "changed");
 }
@@ -127,16 +171,25 @@ static WhyQuestion find_question_of_task(WhySession *session, WhyTaskId id)
     return why_question_of_range(WHY_NONE, (WhyRange){times[0], end});
 }
 
+uint32_t why_graph_follower_find_selected(WhyGraphFollower *self)
+{
+    const WhyViewState *state = why_session_get_state(self->session);
+    if (!self->graph)
+        return WHY_NONE;
+    return state->task != WHY_NONE ? why_task_graph_find(self->graph, state->task)
+                                   : why_task_graph_find_interlude(self->graph, state->slice);
+}
+
 static WhyQuestion find_question(WhyGraphFollower *self)
 {
     const WhyCapture *capture = why_session_get_capture(self->session);
     const WhyTaskId task = why_session_get_state(self->session)->task;
     const WhyQuestion selected = find_question_of_selection(self->session);
+    /* Selecting one of the graph's nodes must not take the graph away. */
+    if (self->is_current && why_graph_follower_find_selected(self) != WHY_NONE)
+        return self->question;
     if (task == WHY_NONE || why_task_launch_time(why_task(capture, task)) == WHY_TIME_NONE)
         return selected;
-    /* Selecting one of the graph's tasks must not take the graph away. */
-    if (self->is_current && why_task_graph_find(self->graph, task) != WHY_NONE)
-        return self->question;
     return why_task_is_in_window(capture, task, selected.subject.window)
                ? selected
                : find_question_of_task(self->session, task);
@@ -156,7 +209,9 @@ static void follow(WhyGraphFollower *self)
         why_shared_frames_unref(self->frames);
         self->frames = why_session_ref_frames(self->session);
         start_job(self, (WhyRefolding){0});
-    } else if (slack && self->is_current && !self->job && !self->graph->knows_slack) {
+    } else if (self->is_current && !self->job &&
+               ((slack && !self->graph->knows_slack) ||
+                (!self->is_explained && can_explain(self)))) {
         why_graph_follower_refold(self, WHY_NONE, false);
     }
 }
@@ -197,6 +252,16 @@ const char *why_graph_follower_get_heading(WhyGraphFollower *self)
     return self->heading ? self->heading : "";
 }
 
+const WhySpotlight *why_graph_follower_get_spotlight(WhyGraphFollower *self)
+{
+    return self->spotlight;
+}
+
+const char *why_graph_follower_get_sentence(WhyGraphFollower *self)
+{
+    return self->sentence;
+}
+
 void why_graph_follower_refold(WhyGraphFollower *self, uint32_t node, bool unfolds)
 {
     if (self->is_current)
@@ -223,6 +288,8 @@ static void why_graph_follower_finalize(GObject *object)
     why_job_cancel(&self->job);
     g_clear_pointer(&self->graph, why_task_graph_unref);
     why_shared_frames_unref(self->frames);
+    g_clear_pointer(&self->spotlight, why_spotlight_unref);
+    g_free(self->sentence);
     g_free(self->heading);
     g_object_unref(self->session);
     G_OBJECT_CLASS(why_graph_follower_parent_class)->finalize(object);

@@ -15,6 +15,11 @@ WhyTaskGraph *why_graph_follower_get_graph(WhyGraphFollower *self);
 bool why_graph_follower_is_busy(WhyGraphFollower *self);
 /* Says what the graph is of, or why there is none. */
 const char *why_graph_follower_get_heading(WhyGraphFollower *self);
+/* These explain the graph's frame or span. They are NULL for a range, and until that is done. */
+const WhySpotlight *why_graph_follower_get_spotlight(WhyGraphFollower *self);
+const char *why_graph_follower_get_sentence(WhyGraphFollower *self);
+/* The node of the session's selected task or slice, or WHY_NONE. */
+uint32_t why_graph_follower_find_selected(WhyGraphFollower *self);
 
 /* Does nothing while the graph of other tasks is being made. */
 void why_graph_follower_refold(WhyGraphFollower *self, uint32_t node, bool unfolds);

@@ -244,6 +244,11 @@ WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable 
     return NULL;
 }
 
+const char *why_spotlight_get_title(const WhySpotlight *spotlight)
+{
+    return spotlight->blames ? _("Cause") : _("Largest part");
+}
+
 WhySpotlight *why_spotlight_ref(WhySpotlight *spotlight)
 {
     return g_atomic_rc_box_acquire(spotlight);

@@ -38,6 +38,9 @@ WhySpotlight *why_spotlight_ref(WhySpotlight *spotlight);
 void why_spotlight_unref(WhySpotlight *spotlight);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhySpotlight, why_spotlight_unref)
 
+/* What a legend calls the culprits. It is translated. */
+const char *why_spotlight_get_title(const WhySpotlight *spotlight);
+
 static inline bool why_culprit_has_name(const WhyCulprit *culprit, const WhyLabel *label)
 {
     return label->key == culprit->name.key &&

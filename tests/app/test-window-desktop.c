@@ -124,10 +124,9 @@ static void test_exports(void)
         "<b>%n,1,20000001,20000001,20000001,20000001,20000001,20000001,20000001\n"
         "'=1+1,1,1500000,1500000,1500000,1500000,1500000,1500000,1500000\n");
 
-    const WhyRect timeline = why_driver_expect("Timeline");
     save("ctrl+p", "^Export a Picture", png);
     cairo_surface_t *picture = cairo_image_surface_create_from_png(png);
-    g_assert_cmpint(cairo_image_surface_get_width(picture), ==, timeline.width);
+    g_assert_cmpint(cairo_image_surface_get_width(picture), ==, 1600);
     cairo_surface_destroy(picture);
 
     save("ctrl+e", "^Export a Range", part);

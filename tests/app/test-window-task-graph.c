@@ -6,7 +6,8 @@ static void test_keyboard(void)
 {
     g_autofree char *json = why_plan_dup_json(hitchy_plans, G_N_ELEMENTS(hitchy_plans));
     g_autofree char *path = why_test_dup_json_file("game.json", json);
-    why_driver_start(path);
+    g_autofree char *svg = why_test_dup_sibling_path(path, "graph.svg");
+    why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("Task Graph");
     why_driver_do("key g");
     why_driver_expect("Frame 1 · 31 µs · 6 tasks");
@@ -26,7 +27,10 @@ static void test_keyboard(void)
     why_driver_expect_gone("Frame 2 · 9 µs · 4 tasks");
     why_driver_expect("Task 21 · *");
     why_driver_do("key bracketright g");
-    why_driver_expect("Animation\nRan for 6 µs\nOn the critical path for 6 µs");
+    why_driver_expect("Animation\nRan for 6 µs\nOn the critical path for 6 µs*");
+    why_driver_choose("ctrl+p", "^Export a Picture", svg, "Save");
+    why_driver_expect("Saved “graph.svg”. It shows the whole task graph.");
+    why_driver_focus("Whylate$");
     why_driver_quit();
 }
 

@@ -94,8 +94,7 @@ static void test_caption(void)
     why_assert_text(dup_plain(caption.head), "<i>.json\na < b");
     static const char *const shown[] = {"Long hitch", "Running", "Queued",
                                         "for 22 µs    <b>held & late"};
-    static const char *const absent[] = {"Not late", "Preempted", "On a CPU", "Vsync",
-                                         "out of view"};
+    static const char *const absent[] = {"Not late", "Preempted", "Cause", "Vsync", "out of view"};
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         why_assert_contains(foot, shown[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(absent); i++)
@@ -121,7 +120,46 @@ static void test_long_sentence_is_whole(void)
     g_autofree char *sentence = g_strnfill(2000, 'n');
     g_assert_cmpuint(measure_png(&scene, "Short.", true), ==, 300);
     g_assert_cmpuint(measure_png(&scene, sentence, true), >, 350);
-    g_assert_cmpuint(measure_png(&scene, sentence, false), >, 650);
+    /* At a width of 1,600 they need 6 more lines than a word does. */
+    g_assert_cmpuint(measure_png(&scene, sentence, false), >=,
+                     measure_png(&scene, "Short.", false) + 6 * 14);
+}
+
+/* Whatever the window's height, both scenes have room for the raised tracks, and no more. */
+static void test_height_fits_cause(void)
+{
+    g_autoptr(WhyCapture) capture = load_game();
+    g_autoptr(WhyUsual) usual = why_usual_new(capture, capture->frame_series.at, NULL, NULL);
+    const WhyQuestion question = why_question_of_frame(capture->frame_series.at, 1);
+    g_autoptr(WhyExplanation) explanation =
+        why_explanation_new(capture, &question, usual, NULL, NULL);
+    g_autoptr(WhySpotlight) spotlight = why_spotlight_new(explanation, NULL, NULL);
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    why_track_list_raise(tracks, (const WhyTrackId *)(void *)spotlight->tracks->data,
+                         spotlight->tracks->len);
+    why_track_list_cover(tracks, US_RANGE(0, 100));
+    const WhyPane *main = why_track_list_get_pane(tracks, WHY_PANE_MAIN);
+    const int64_t raised = main->entries[main->len - 1].top + main->entries[main->len - 1].height;
+    for (int height = 150; height < 2000; height *= 10) {
+        WhyScene scene = why_scene_make(capture, tracks, &palette, 800, height);
+        scene.spotlight = spotlight;
+        scene.shows_typical = true;
+        scene.scroll[WHY_PANE_MAIN] = 10;
+        why_scene_fit_height(&scene, 4000);
+        const WhyScene typical = why_scene_at(&scene, scene.height - 1);
+        const WhyExtent upper = why_scene_pane_extent(&scene, WHY_PANE_MAIN);
+        const WhyExtent lower = why_scene_pane_extent(&typical, WHY_PANE_MAIN);
+        g_assert_cmpint(upper.bottom - upper.top, ==, main->height);
+        g_assert_cmpint(lower.bottom - lower.top, ==, raised);
+        g_assert_cmpint(typical.scroll[WHY_PANE_MAIN], ==, 0);
+
+        g_autoptr(WhyDrawList) list = why_draw_list_new();
+        why_layout(&scene, list);
+        g_auto(WhyCaption) caption = why_caption_new(&scene, list, "game", NULL);
+        why_assert_contains(caption.foot, "Cause");
+        why_scene_fit_height(&scene, 100);
+        g_assert_cmpint(scene.height, ==, 100);
+    }
 }
 
 int main(int argc, char **argv)
@@ -131,5 +169,6 @@ int main(int argc, char **argv)
     g_test_add_func("/picture/evidence-is-to-scale", test_evidence_is_to_scale);
     g_test_add_func("/picture/caption", test_caption);
     g_test_add_func("/picture/long-sentence-is-whole", test_long_sentence_is_whole);
+    g_test_add_func("/picture/height-fits-cause", test_height_fits_cause);
     return g_test_run();
 }

@@ -18,6 +18,10 @@ static void test_frames(void)
     why_session_set_page(session, WHY_PAGE_GRAPH);
     expect(follower, "Frame 1 · 31 µs · 6 tasks");
     why_run_until(why_graph_follower_get_graph(follower)->knows_slack);
+    why_run_until(why_graph_follower_get_spotlight(follower));
+    why_session_select_task(session, why_test_task(capture, "13"));
+    expect(follower, "Frame 1 · 31 µs · 6 tasks");
+    why_assert_contains(why_graph_follower_get_sentence(follower), "Frame 1 took 31 µs");
 
     why_graph_follower_step_frame(follower, 1);
     expect(follower, "Frame 2 · 9 µs · 4 tasks");

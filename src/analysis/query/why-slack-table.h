@@ -24,3 +24,6 @@ WHY_DEFINE_SHARED_RESULT(WhySlack, why_slack_ref, why_slack_unref)
 WhyTime *why_slack_cell(const WhySlack *slack, const WhyCapture *capture, WhySliceId slice);
 /* WHY_TIME_NONE if no frame waits for the slice. `slack` may be NULL, and `slice` WHY_NONE. */
 WhyTime why_slack_of_slice(const WhySlack *slack, const WhyCapture *capture, WhySliceId slice);
+/* A translated sentence on how a task on the critical path can have slack or, for 0, how one off it
+ * can have none. */
+const char *why_slack_get_reason(WhyTime slack);

@@ -1,7 +1,6 @@
 /* Gathers the members and links of why-frame-tasks.h. */
-#include "why-frame-tasks.h"
+#include "why-task-graph-private.h"
 
-#include "why-depths.h"
 #include "why-sort.h"
 
 /* Who held the workers is looked up for this many of the longest-queued names. */
@@ -80,12 +79,13 @@ static WhyMember *admit(WhyFrameTasks *tasks, WhyTaskId task)
     return &tasks->members.at[number];
 }
 
-static bool admit_to_path(WhyFrameTasks *tasks, WhyTaskId task, WhyTime time)
+static bool admit_to_path(WhyFrameTasks *tasks, WhyTaskId task, WhyTime time, WhyPathState state)
 {
     WhyMember *member = task == WHY_NONE ? NULL : admit(tasks, task);
     if (member) {
         member->critical = true;
         member->on_path += time;
+        member->queued_on_path += state == WHY_PATH_QUEUED ? time : 0;
     }
     return member || task == WHY_NONE;
 }
@@ -119,15 +119,16 @@ static bool admit_all(WhyFrameTasks *tasks, WhySubject subject, GCancellable *ca
         subject = find_subject_of_last_task(tasks);
     if (subject.track == WHY_NONE)
         return true;
-    g_autoptr(WhyPath) path = why_path_new();
+    WhyPath *path = tasks->path;
     bool ok = why_path_find(path, capture, subject, cancellable, NULL);
     for (size_t i = 0; ok && i < path->intervals.len; i++) {
         const WhyInterval *interval = &path->intervals.at[i];
-        ok = admit_to_path(tasks, interval->task, interval->range.end - interval->range.start);
+        ok = admit_to_path(tasks, interval->task, interval->range.end - interval->range.start,
+                           interval->state);
     }
     /* The path also leads through tasks that take none of its time, such as events. */
     for (size_t i = 0; ok && i < path->walk.crossings.len; i++)
-        ok = admit_to_path(tasks, path->walk.crossings.at[i].waiter.task, 0);
+        ok = admit_to_path(tasks, path->walk.crossings.at[i].waiter.task, 0, WHY_PATH_RUNNING);
     return ok;
 }
 
@@ -327,7 +328,8 @@ static bool link_all(WhyFrameTasks *tasks)
     ok = ok && sort_joins(scratch, all.joins.at, all.joins.len, NULL);
     for (uint32_t i = 0; ok && i < tasks->members.len; i++)
         ok = link_launcher(&all, i);
-    return ok && find_background(&all) && link_all_holders(&all);
+    return ok && find_background(&all) && link_all_holders(&all) &&
+           why_frame_tasks_add_interludes(tasks, scratch);
 }
 
 WhyFrameTasks *why_frame_tasks_new(const WhyCapture *capture, WhySubject subject,
@@ -336,9 +338,26 @@ WhyFrameTasks *why_frame_tasks_new(const WhyCapture *capture, WhySubject subject
     g_autoptr(WhyFrameTasks) tasks = why_result_new(sizeof *tasks);
     tasks->capture = capture;
     tasks->window = subject.window;
+    tasks->path = why_path_new();
     why_memory_set_cancellable(tasks->memory, cancellable);
     if (admit_all(tasks, subject, cancellable) && link_all(tasks))
         return g_steal_pointer(&tasks);
     why_memory_explain_failure(tasks->memory, cancellable, error);
     return NULL;
+}
+
+WhyFrameTasks *why_frame_tasks_ref(WhyFrameTasks *tasks)
+{
+    return g_atomic_rc_box_acquire(tasks);
+}
+
+static void clear_tasks(void *tasks)
+{
+    why_path_unref(((WhyFrameTasks *)tasks)->path);
+    why_result_clear(tasks);
+}
+
+void why_frame_tasks_unref(WhyFrameTasks *tasks)
+{
+    g_atomic_rc_box_release_full(tasks, clear_tasks);
 }

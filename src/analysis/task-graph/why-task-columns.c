@@ -57,8 +57,9 @@ static bool find_columns(WhyTaskGraph *graph, WhyMemory *scratch)
         arcs.at[arcs.len++] = (WhyArc){i, count + i, 0};
     for (size_t i = 0; i < graph->links.len; i++) {
         const WhyTaskLink link = graph->links.at[i];
-        const bool is_after =
-            link.kind == WHY_TASK_LINK_PREREQUISITE || link.kind == WHY_TASK_LINK_AFTER_WAIT;
+        const bool is_after = link.kind == WHY_TASK_LINK_PREREQUISITE ||
+                              link.kind == WHY_TASK_LINK_AFTER_WAIT ||
+                              link.kind == WHY_TASK_LINK_PATH;
         arcs.at[arcs.len++] = (WhyArc){link.from + (is_after ? count : 0), link.to, 1};
         if (link.kind == WHY_TASK_LINK_NESTED || link.kind == WHY_TASK_LINK_AWAITED)
             arcs.at[arcs.len++] = (WhyArc){count + link.to, count + link.from, 0};

@@ -7,7 +7,7 @@
  *
  * The first step's class is the name, which folds fans, chains and subgraphs that repeat side by
  * side. While there are too many groups, the next gives one class to names that take turns, and the
- * last to all that matters little. */
+ * last to all that matters little. Interludes never fold. */
 #include "why-task-graph-private.h"
 
 #include "why-sort.h"
@@ -52,14 +52,18 @@ double why_member_weigh(const WhyFrameTasks *tasks, uint32_t number)
 {
     const WhyMember *member = &tasks->members.at[number];
     const WhyRange run =
-        why_range_clip(why_task_period(tasks->capture, member->task, WHY_STARTED), tasks->window);
+        member->task == WHY_NONE
+            ? (WhyRange){0, 0}
+            : why_range_clip(why_task_period(tasks->capture, member->task, WHY_STARTED),
+                             tasks->window);
     return 1 + (double)(run.end - run.start) + 8 * ((double)member->on_path + (double)member->held);
 }
 
 WhyStr why_member_get_key(const WhyFrameTasks *tasks, uint32_t member)
 {
     const WhyCapture *capture = tasks->capture;
-    return capture->labels.at[why_task(capture, tasks->members.at[member].task)->label].key;
+    const WhyTaskId task = tasks->members.at[member].task;
+    return task == WHY_NONE ? WHY_NONE : capture->labels.at[why_task(capture, task)->label].key;
 }
 
 /* False for a link that stays within a group, or that has no say in the order. */
@@ -100,8 +104,9 @@ static bool merge(Folding *folding)
     memset(groups, 0, folding->count * sizeof *groups);
     for (uint32_t i = 0; i < folding->tasks->members.len; i++) {
         Group *group = &groups[group_of[i]];
-        folding->unfolded_count += !group->is_unfolded && folding->graph->unfolded[i];
-        *group = (Group){i, group->is_unfolded || folding->graph->unfolded[i],
+        const bool is_unfolded = folding->graph->unfolded[i] || i >= folding->tasks->task_count;
+        folding->unfolded_count += !group->is_unfolded && is_unfolded;
+        *group = (Group){i, group->is_unfolded || is_unfolded,
                          group->weight + why_member_weigh(folding->tasks, i), group_of[i]};
     }
     return true;
@@ -126,7 +131,8 @@ static bool fold_like(Folding *folding)
         folding->graph->node_of[i] = i;
         folding->weight += why_member_weigh(folding->tasks, i);
         folding->groups[i] = (Group){.member = i, .class = i};
-        if (!(folding->graph->unfolded[i] & SINGLE) && !classify_by_name(folding, &firsts, i))
+        if (i < folding->tasks->task_count && !(folding->graph->unfolded[i] & SINGLE) &&
+            !classify_by_name(folding, &firsts, i))
             return false;
     }
     return merge(folding);

@@ -34,7 +34,15 @@ static bool add_nodes(WhyTaskGraph *graph, uint32_t count, const WhySlack *slack
             return false;
     for (uint32_t i = 0; i < tasks->members.len; i++) {
         WhyTaskNode *node = &graph->nodes.at[graph->node_of[i]];
-        add_figures(node, tasks->capture, &tasks->members.at[i], slack);
+        const WhyInterlude *interlude = why_member_get_interlude(tasks, i);
+        if (interlude) {
+            node->count = 1;
+            node->critical = true;
+            node->ran = node->on_path = tasks->members.at[i].on_path;
+            node->running = interlude->range;
+        } else {
+            add_figures(node, tasks->capture, &tasks->members.at[i], slack);
+        }
         if (node->lead == WHY_NONE ||
             why_member_weigh(tasks, i) > why_member_weigh(tasks, node->lead))
             node->lead = i;
@@ -107,6 +115,33 @@ uint32_t why_task_graph_find(const WhyTaskGraph *graph, WhyTaskId task)
 {
     const uint32_t member = why_map_get(&graph->tasks->member_of_task, task);
     return member == WHY_NONE ? WHY_NONE : graph->node_of[member];
+}
+
+uint32_t why_task_graph_find_interlude(const WhyTaskGraph *graph, WhySliceId slice)
+{
+    const WhyFrameTasks *tasks = graph->tasks;
+    for (size_t i = 0; slice != WHY_NONE && i < tasks->interludes.len; i++)
+        if (tasks->path->segments.at[tasks->interludes.at[i].segment].slice == slice)
+            return graph->node_of[tasks->task_count + i];
+    return WHY_NONE;
+}
+
+uint32_t why_task_graph_find_on_path(const WhyTaskGraph *graph, WhyTrackId track, WhyRange range)
+{
+    const WhyFrameTasks *tasks = graph->tasks;
+    /* The last stands for all that has no node. */
+    const uint32_t count = (uint32_t)graph->nodes.len;
+    g_autofree double *shares = g_try_new0(double, count + 1);
+    uint32_t best = count;
+    for (size_t i = 0; shares && count > 0 && i < tasks->path->intervals.len; i++) {
+        const WhyInterval *interval = &tasks->path->intervals.at[i];
+        const WhyRange part = why_range_clip(interval->range, range);
+        const uint32_t member = tasks->member_of_interval[i];
+        const uint32_t node = member == WHY_NONE ? count : graph->node_of[member];
+        shares[node] += (double)(part.end - part.start) * (interval->track == track ? 10 : 1);
+        best = shares[node] > shares[best] ? node : best;
+    }
+    return best < count ? best : WHY_NONE;
 }
 
 /* The best node so far: of the lowest tier, and in that the nearest. */

@@ -87,6 +87,21 @@ WhyTaskGraph *why_task_graph_new(WhyFrameTasks *tasks, const WhySlack *slack, Wh
 /* The node that holds a task, or WHY_NONE. `task` may be WHY_NONE. */
 uint32_t why_task_graph_find(const WhyTaskGraph *graph, WhyTaskId task);
 
+/* The node of the interlude that a slice stands for, or WHY_NONE. `slice` may be WHY_NONE. */
+uint32_t why_task_graph_find_interlude(const WhyTaskGraph *graph, WhySliceId slice);
+/* The node with most of the path in a range, or WHY_NONE. Time on `track` counts for far more than
+ * time elsewhere, which decides only where the track waits. */
+uint32_t why_task_graph_find_on_path(const WhyTaskGraph *graph, WhyTrackId track, WhyRange range);
+
+/* The segment of the path that stands for an interlude's node; NULL for a node of tasks. */
+static inline const WhySegment *why_task_graph_get_segment(const WhyTaskGraph *graph, uint32_t node)
+{
+    const WhyInterlude *interlude =
+        why_member_get_interlude(graph->tasks, graph->nodes.at[node].lead);
+    return interlude ? &graph->tasks->path->segments.at[interlude->segment] : NULL;
+}
+
+/* WHY_NONE for an interlude. */
 static inline WhyTaskId why_task_graph_get_lead(const WhyTaskGraph *graph, uint32_t node)
 {
     return graph->tasks->members.at[graph->nodes.at[node].lead].task;
@@ -96,9 +111,10 @@ static inline WhyTaskId why_task_graph_get_lead(const WhyTaskGraph *graph, uint3
  * can. From WHY_NONE, any key leads to the start of the path. */
 uint32_t why_task_graph_step(const WhyTaskGraph *graph, uint32_t node, int right, int down);
 
-/* "Animation", "Solve and Sync" or "Various", without the count. It is printable. */
+/* "Animation", "Solve and Sync", "Various" or "GPU wait", without the count. It is printable. */
 char *why_task_graph_dup_name(const WhyTaskGraph *graph, uint32_t node);
-/* "Physics, Audio and others", for a node of several names. */
+/* "Physics, Audio and others", for a node of several names. For an interlude it is the name of its
+ * longest part, or else of its track. */
 char *why_task_graph_dup_examples(const WhyTaskGraph *graph, uint32_t node);
 /* The name and count, and a line for each fact. */
 char *why_task_graph_dup_description(const WhyTaskGraph *graph, uint32_t node);

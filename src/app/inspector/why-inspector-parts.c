@@ -98,6 +98,8 @@ void why_inspect_slack(WhyDetails *details, const WhyCapture *capture, WhySliceI
                          time == WHY_TIME_NONE ? _("No frame waits for it")
                          : time == 0           ? _("None: any longer delays the frame")
                                                : text.text);
+    if (time != WHY_TIME_NONE && why_slice_task(capture, slice) != WHY_NONE)
+        why_details_add_note(details, why_slack_get_reason(time));
 }
 
 void why_inspect_range(WhyDetails *details, WhyRange range)

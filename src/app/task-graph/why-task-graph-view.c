@@ -4,6 +4,7 @@
 #include "why-canvas.h"
 #include "why-compat.h"
 #include "why-config.h"
+#include "why-error.h"
 #include "why-graph-follower.h"
 #include "why-navigation.h"
 #include "why-task-chart.h"
@@ -43,21 +44,34 @@ static uint32_t hit(WhyTaskGraphView *self, double x, double y)
     return self->graph ? why_task_chart_hit(&self->chart, x, y) : WHY_NONE;
 }
 
-static void on_selection_changed(WhyTaskGraphView *self)
+static char *dup_description(WhyTaskGraphView *self, uint32_t node)
+{
+    g_autofree char *text = why_task_graph_dup_description(self->graph, node);
+    const char *mark = why_task_chart_get_mark(&self->chart, node);
+    return mark ? g_strdup_printf("%s\n%s: %s", text,
+                                  why_spotlight_get_title(self->chart.spotlight), mark)
+                : g_steal_pointer(&text);
+}
+
+static void show_selection(WhyTaskGraphView *self, uint32_t selected)
 {
     GtkWidget *widget = GTK_WIDGET(self);
-    const WhyTaskId task = why_session_get_state(self->session)->task;
-    self->chart.selected = self->graph ? why_task_graph_find(self->graph, task) : WHY_NONE;
+    self->chart.selected = selected;
     const WhyTaskNode *node = get_selected(self);
     if (node)
         why_task_chart_reveal(&self->chart, self->chart.selected);
-    g_autofree char *text = node ? why_task_graph_dup_description(self->graph, self->chart.selected)
+    g_autofree char *text = node ? dup_description(self, selected)
                                  : g_strdup(why_graph_follower_get_heading(self->follower));
     why_describe(widget, text);
     gtk_widget_action_set_enabled(widget, "graph.unfold", node && node->count > 1);
     gtk_widget_action_set_enabled(widget, "graph.fold", node && node->can_fold);
     gtk_widget_action_set_enabled(widget, "graph.go", node != NULL);
     gtk_widget_queue_draw(widget);
+}
+
+static void on_selection_changed(WhyTaskGraphView *self)
+{
+    show_selection(self, why_graph_follower_find_selected(self->follower));
 }
 
 /* Shows the selection, or else what takes most of the path. */
@@ -91,8 +105,8 @@ static void on_graph_changed(WhyTaskGraphView *self)
         self->was_moved && graph && self->graph && graph->tasks == self->graph->tasks;
     g_clear_pointer(&self->graph, why_task_graph_unref);
     self->chart.graph = self->graph = graph ? why_task_graph_ref(graph) : NULL;
-    self->chart.selected =
-        graph ? why_task_graph_find(graph, why_session_get_state(self->session)->task) : WHY_NONE;
+    self->chart.selected = why_graph_follower_find_selected(self->follower);
+    why_task_chart_mark(&self->chart, why_graph_follower_get_spotlight(self->follower));
     if (keeps_camera) {
         const WhyBox after = place_selected(self);
         why_task_chart_pan(&self->chart, after.left - before.left, after.top - before.top);
@@ -104,8 +118,15 @@ static void on_graph_changed(WhyTaskGraphView *self)
 
 static void select_node(WhyTaskGraphView *self, uint32_t node)
 {
-    if (node != WHY_NONE && node != self->chart.selected)
+    if (node == WHY_NONE || node == self->chart.selected)
+        return;
+    const WhySegment *segment = why_task_graph_get_segment(self->graph, node);
+    if (!segment)
         why_session_select_task(self->session, why_task_graph_get_lead(self->graph, node));
+    else if (segment->slice != WHY_NONE)
+        why_session_select_slice(self->session, segment->slice);
+    /* An interlude may have no slice, or share it with another. */
+    show_selection(self, node);
 }
 
 static void step_across(WhyTaskGraphView *self, int right)
@@ -137,8 +158,15 @@ static void toggle(WhyTaskGraphView *self, int unused)
 
 static void go(WhyTaskGraphView *self, int unused)
 {
+    const uint32_t node = self->chart.selected;
+    const WhySegment *segment = why_task_graph_get_segment(self->graph, node);
     why_session_set_page(self->session, WHY_PAGE_TIMELINE);
-    why_go_to_task(self->session, why_session_get_state(self->session)->task);
+    if (!segment)
+        why_go_to_task(self->session, why_session_get_state(self->session)->task);
+    else
+        why_go_to_work(self->session,
+                       self->graph->tasks->path->intervals.at[segment->interval].track, WHY_NONE,
+                       segment->slice, self->graph->nodes.at[node].running);
 }
 
 static void pan(WhyTaskGraphView *self, double right, double down)
@@ -174,31 +202,30 @@ static void pan_down(WhyTaskGraphView *self, int down)
     pan(self, 0, down * PAN_PIXELS);
 }
 
-/* The keys that move the timeline do the same here. */
+/* Their keys are in why-keys.c. */
 static const struct {
     const char *action;
-    const char *keys;
     void (*run)(WhyTaskGraphView *self, int argument);
     int argument;
 } commands[] = {
-    {"graph.left", "Left", step_across, -1},
-    {"graph.right", "Right", step_across, 1},
-    {"graph.up", "Up", step_down, -1},
-    {"graph.down", "Down", step_down, 1},
-    {"graph.previous-frame", "Page_Up", step_frame, -1},
-    {"graph.next-frame", "Page_Down", step_frame, 1},
-    {"graph.toggle", "space", toggle, 0},
-    {"graph.unfold", "<Shift>space", refold, true},
-    {"graph.fold", "BackSpace", refold, false},
-    {"graph.go", "Return|KP_Enter", go, 0},
-    {"graph.zoom-in", "w|plus|<Control>plus|<Control>equal", zoom, 1},
-    {"graph.zoom-out", "s|minus|<Control>minus", zoom, -1},
-    {"graph.pan-left", "a|<Shift>Left", pan_across, -1},
-    {"graph.pan-right", "d|<Shift>Right", pan_across, 1},
-    {"graph.pan-up", "<Shift>Up", pan_down, -1},
-    {"graph.pan-down", "<Shift>Down", pan_down, 1},
-    {"graph.fit", "f", fit, true},
-    {"graph.fit-all", "<Control>0|<Control>KP_0", fit, false},
+    {"graph.left", step_across, -1},
+    {"graph.right", step_across, 1},
+    {"graph.up", step_down, -1},
+    {"graph.down", step_down, 1},
+    {"graph.previous-frame", step_frame, -1},
+    {"graph.next-frame", step_frame, 1},
+    {"graph.toggle", toggle, 0},
+    {"graph.unfold", refold, true},
+    {"graph.fold", refold, false},
+    {"graph.go", go, 0},
+    {"graph.zoom-in", zoom, 1},
+    {"graph.zoom-out", zoom, -1},
+    {"graph.pan-left", pan_across, -1},
+    {"graph.pan-right", pan_across, 1},
+    {"graph.pan-up", pan_down, -1},
+    {"graph.pan-down", pan_down, 1},
+    {"graph.fit", fit, true},
+    {"graph.fit-all", fit, false},
 };
 
 static void run_command(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -268,7 +295,7 @@ static gboolean why_task_graph_view_query_tooltip(GtkWidget *widget, int x, int 
     const uint32_t node = keyboard ? WHY_NONE : hit(self, x, y);
     if (node == WHY_NONE)
         return FALSE;
-    g_autofree char *text = why_task_graph_dup_description(self->graph, node);
+    g_autofree char *text = dup_description(self, node);
     g_auto(GStrv) parts = g_strsplit(text, "\n", 2);
     g_autofree char *markup = g_markup_printf_escaped(
         "<b>%s</b>\n%s\n<small>%s</small>", parts[0], parts[1],
@@ -317,6 +344,18 @@ void why_task_graph_view_set_session(WhyTaskGraphView *self, WhySession *session
     on_selection_changed(self);
 }
 
+GBytes *why_task_graph_view_make_picture(WhyTaskGraphView *self, WhyPicture picture, GError **error)
+{
+    if (!self->graph) {
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_USAGE, _("There is no task graph yet."));
+        return NULL;
+    }
+    picture.sentence = why_graph_follower_get_sentence(self->follower);
+    self->chart.scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+    return why_task_chart_make_picture(&picture, self->chart,
+                                       why_graph_follower_get_heading(self->follower), error);
+}
+
 static void why_task_graph_view_dispose(GObject *object)
 {
     WhyTaskGraphView *self = WHY_TASK_GRAPH_VIEW(object);
@@ -339,13 +378,8 @@ static void why_task_graph_view_finalize(GObject *object)
 static void why_task_graph_view_class_init(WhyTaskGraphViewClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_autoptr(GtkShortcut) shortcut =
-            gtk_shortcut_new(gtk_shortcut_trigger_parse_string(commands[i].keys),
-                             gtk_named_action_new(commands[i].action));
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         gtk_widget_class_install_action(widget_class, commands[i].action, NULL, run_command);
-        gtk_widget_class_add_shortcut(widget_class, shortcut);
-    }
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-task-graph-view.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyTaskGraphView, header);

@@ -2,6 +2,7 @@
  * Space unfolds the node, and Enter goes to the task in the timeline. */
 #pragma once
 
+#include "why-picture.h"
 #include "why-session.h"
 
 #include <gtk/gtk.h>
@@ -11,3 +12,6 @@ G_DECLARE_FINAL_TYPE(WhyTaskGraphView, why_task_graph_view, WHY, TASK_GRAPH_VIEW
 
 /* Call it once. */
 void why_task_graph_view_set_session(WhyTaskGraphView *self, WhySession *session);
+/* The whole graph, with its own sentence in place of the picture's. */
+GBytes *why_task_graph_view_make_picture(WhyTaskGraphView *self, WhyPicture picture,
+                                         GError **error);

@@ -3,6 +3,7 @@
 
 #include "why-canvas.h"
 #include "why-compat.h"
+#include "why-error.h"
 #include "why-navigation.h"
 #include "why-sketch-chart.h"
 #include "why-text.h"
@@ -10,6 +11,7 @@
 #include <glib/gi18n-lib.h>
 
 #define WHEEL_PIXELS (2 * WHY_ROW_HEIGHT)
+#define MOST_PICTURE_HEIGHT 2000
 
 struct _WhySketchView {
     GtkWidget parent_instance;
@@ -183,6 +185,45 @@ void why_sketch_view_set_session(WhySketchView *self, WhySession *session)
 GtkAdjustment *why_sketch_view_get_adjustment(WhySketchView *self)
 {
     return self->adjustment;
+}
+
+static char *dup_sentence(WhyExperiment *experiment, const WhyForecast *forecast)
+{
+    const GArray *edits = why_experiment_get_edits(experiment);
+    g_autoptr(GString) changes = g_string_new(edits->len > 0 ? NULL : _("nothing changed"));
+    for (unsigned i = 0; i < edits->len; i++) {
+        const WhyEdit *edit = &g_array_index(edits, WhyEdit, i);
+        g_autofree char *name = why_text_dup_printable(edit->name, WHY_TEXT_NAME_CHARS);
+        g_string_append(changes, i > 0 ? "; " : "");
+        g_string_append_printf(changes,
+                               edit->kind == WHY_EDIT_FACTOR ? "%s × %g" : _("workers in “%s”: %g"),
+                               name, edit->value);
+    }
+    g_autofree char *estimate = g_strdelimit(why_forecast_dup_estimate(forecast), "\n", ' ');
+    /* Translators: a list of changes, and sentences on the frame time. */
+    return g_strdup_printf(_("Simulated with %s. %s"), changes->str, estimate);
+}
+
+GBytes *why_sketch_view_make_picture(WhySketchView *self, WhyPicture picture, GError **error)
+{
+    WhyExperiment *experiment = why_session_get_experiment(self->session);
+    WhySketchChart chart = get_chart(self);
+    if (!chart.forecast || why_experiment_get_results(experiment)->is_forecast_outdated) {
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_USAGE,
+                            _("The simulation has no result yet."));
+        return NULL;
+    }
+    chart.scroll = 0;
+    chart.width = MAX(chart.width, WHY_PICTURE_WIDTH);
+    chart.height = MOST_PICTURE_HEIGHT;
+    chart.height = why_sketch_chart_measure(&chart);
+    chart.scale = why_picture_limit_scale(&picture, chart.scale, chart.width, chart.height);
+    g_autoptr(WhyDrawList) list = why_draw_list_new();
+    why_sketch_chart_layout(&chart, list);
+    g_autofree char *sentence = dup_sentence(experiment, chart.forecast);
+    picture.sentence = sentence;
+    return why_picture_make_of_list(&picture, list, chart.palette, chart.width, chart.height,
+                                    error);
 }
 
 static void why_sketch_view_finalize(GObject *object)

@@ -5,9 +5,16 @@
 #include <gtk/gtk.h>
 
 /* Where the focus must be for a key to work: anywhere in the window, in the view of a session, or
- * on the timeline. Bare letters must not work window-wide, or they would steal typing.
- * WHY_BEFORE_TABLES is in the view too, but gets the key before a table can use it to scroll. */
-typedef enum { WHY_IN_WINDOW, WHY_IN_VIEW, WHY_IN_TIMELINE, WHY_BEFORE_TABLES } WhyReach;
+ * on the timeline or the task graph. Bare letters must not work window-wide, or they would steal
+ * typing. WHY_BEFORE_TABLES is in the view too, but gets the key before a table can use it to
+ * scroll. */
+typedef enum {
+    WHY_IN_WINDOW,
+    WHY_IN_VIEW,
+    WHY_IN_TIMELINE,
+    WHY_IN_GRAPH,
+    WHY_BEFORE_TABLES
+} WhyReach;
 
 typedef struct {
     const char *action;

@@ -4,6 +4,7 @@
 #define LOW_HEIGHT 760
 
 #include "why-findings-page.h"
+#include "why-keys.h"
 #include "why-task-graph-view.h"
 
 void why_session_view_focus_page(WhySessionView *self)
@@ -86,6 +87,7 @@ void why_session_view_set_up_pages(WhySessionView *self)
     adw_bin_set_child(ADW_BIN(self->findings_page), GTK_WIDGET(findings));
     WhyTaskGraphView *graph = g_object_new(WHY_TYPE_TASK_GRAPH_VIEW, NULL);
     why_task_graph_view_set_session(graph, self->session);
+    why_keys_install(GTK_WIDGET(graph), WHY_IN_GRAPH);
     adw_bin_set_child(ADW_BIN(self->graph_page), GTK_WIDGET(graph));
     follow(self, self->session, "page-changed", G_CALLBACK(show_page));
     follow(self, self->session, "frames-changed", G_CALLBACK(show_page_buttons));

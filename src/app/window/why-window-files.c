@@ -5,8 +5,10 @@
 #include "why-compat-dialogs.h"
 #include "why-picture.h"
 #include "why-session-findings.h"
+#include "why-sketch-view.h"
 #include "why-table-view.h"
 #include "why-table-writer.h"
+#include "why-task-graph-view.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -138,9 +140,34 @@ static void on_table_file_chosen(GtkWindow *window, GFile *file)
     WhyTableRows *frozen = shown ? why_table_rows_freeze(shown, &error) : NULL;
     if (frozen)
         why_workspace_export(self->workspace, file, why_content_of_rows, frozen,
-                             (GDestroyNotify)why_table_rows_unref);
+                             (GDestroyNotify)why_table_rows_unref, NULL);
     else if (error)
         why_workspace_refuse_export(self->workspace, file, error->message);
+}
+
+/* Makes a picture of the page in front, and sets `about` to a sentence on what that shows. */
+static GBytes *make_picture(WhySessionView *view, WhyPicture picture, const char **about,
+                            GError **error)
+{
+    const WhyPage page = why_session_get_page(view->session);
+    if (page == WHY_PAGE_GRAPH) {
+        *about = _("It shows the whole task graph.");
+        return why_task_graph_view_make_picture(
+            WHY_TASK_GRAPH_VIEW(adw_bin_get_child(ADW_BIN(view->graph_page))), picture, error);
+    }
+    if (page == WHY_PAGE_WHAT_IF) {
+        *about = _("It shows the recorded and the simulated frame.");
+        return why_sketch_view_make_picture(
+            WHY_SKETCH_VIEW(why_what_if_view_get_sketch(view->what_if)), picture, error);
+    }
+    *about = page == WHY_PAGE_FINDINGS
+                 ? _("It shows the timeline. Open a finding for a picture of it.")
+                 : _("It shows the timeline.");
+    const WhyScene scene = why_timeline_get_scene(view->timeline);
+    g_autofree char *sentence =
+        why_session_dup_sentence_in(view->session, why_viewport_range(&scene.viewport));
+    picture.sentence = sentence;
+    return why_picture_make(&picture, scene, error);
 }
 
 static void on_picture_file_chosen(GtkWindow *window, GFile *file)
@@ -153,15 +180,13 @@ static void on_picture_file_chosen(GtkWindow *window, GFile *file)
         why_workspace_refuse_export(self->workspace, file, _("The name must end in .png or .svg."));
         return;
     }
-    const WhyScene scene = why_timeline_get_scene(self->view->timeline);
     g_autofree char *title = why_file_list_dup_title(why_workspace_get_files(self->workspace));
-    g_autofree char *sentence =
-        why_session_dup_sentence_in(self->view->session, why_viewport_range(&scene.viewport));
-    GBytes *picture = why_picture_make(&(WhyPicture){format, title, sentence, .keeps_size = false},
-                                       scene, &error);
+    const char *about;
+    GBytes *picture =
+        make_picture(self->view, (WhyPicture){format, .title = title}, &about, &error);
     if (picture)
         why_workspace_export(self->workspace, file, why_content_of_bytes, picture,
-                             (GDestroyNotify)g_bytes_unref);
+                             (GDestroyNotify)g_bytes_unref, about);
     else
         why_workspace_refuse_export(self->workspace, file, error->message);
 }

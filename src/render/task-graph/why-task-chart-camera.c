@@ -7,14 +7,16 @@
 #define COLUMN_WIDTH 200
 #define MARGIN 8
 /* The parts of a column and of a row that lie between nodes. */
-#define COLUMN_GAP 0.2
+#define COLUMN_GAP 0.14
 #define ROW_GAP 0.17
 /* Coordinates must fit into cairo's, at any scale. */
 #define FAR_AWAY 100000
 
 static const double most_zoom[2] = {2, 1};
 static const double best_zoom[2] = {1.15, 1};
-static const double legible_zoom[2] = {0.73, 0.3};
+static const double legible_zoom[2] = {0.68, 0.3};
+/* Shorter figures are a fair price for seeing the whole graph. */
+static const double least_whole_zoom[2] = {0.53, 0.3};
 
 static double measure_graph(const WhyTaskChart *chart, int axis)
 {
@@ -95,8 +97,9 @@ void why_task_chart_pan(WhyTaskChart *chart, double right, double down)
 void why_task_chart_fit(WhyTaskChart *chart, bool legibly)
 {
     for (int axis = 0; axis < 2; axis++) {
+        const double whole = find_fitting_zoom(chart, axis);
         chart->camera.zoom[axis] =
-            fmax(find_fitting_zoom(chart, axis), legibly ? legible_zoom[axis] : 0);
+            legibly && whole < least_whole_zoom[axis] ? legible_zoom[axis] : whole;
         chart->camera.scroll[axis] = 0;
     }
     why_task_chart_pan(chart, 0, 0);

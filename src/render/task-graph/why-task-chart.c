@@ -10,7 +10,6 @@
  */
 #include "why-task-chart.h"
 
-#include "why-arrow-legend.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -23,10 +22,13 @@
 #define LEAST_TEXT_HEIGHT 12
 #define LEAST_TEXT_WIDTH 28
 #define LEAST_LINE_WIDTH 76
+/* In a narrower line, times have two digits. */
+#define FULL_LINE_WIDTH 106
 /* Beyond this, only the wires of the path and of the selection are drawn. */
 #define MAX_WIRES 400
 #define FAINT_OPACITY 130
 #define MAX_LEGEND_ENTRIES (WHY_TASK_LINK_KINDS + 4)
+#define TAG_HEIGHT 15
 
 static WhyBox to_device(const WhyTaskChart *chart, WhyBox box)
 {
@@ -39,6 +41,11 @@ static WhyBox grow(WhyBox box, int by)
     return (WhyBox){box.left - by, box.top - by, box.right + by, box.bottom + by};
 }
 
+static int guess_width(const char *text, bool is_bold)
+{
+    return why_guess_text_width(text) * (is_bold ? 9 : 8) / 8;
+}
+
 static bool touches(WhyBox a, WhyBox b)
 {
     const WhyBox both = why_box_intersect(a, b);
@@ -48,8 +55,8 @@ static bool touches(WhyBox a, WhyBox b)
 static WhyLegendEntry describe_link(const WhyPalette *palette, WhyTaskLinkKind kind)
 {
     static const WhyArrowKind arrows[WHY_TASK_LINK_KINDS] = {
-        WHY_ARROW_PREREQUISITE, WHY_ARROW_NESTED, WHY_ARROW_AWAITED,
-        WHY_ARROW_LAUNCH,       WHY_ARROW_STAGE,  WHY_ARROW_PARENT};
+        WHY_ARROW_PREREQUISITE, WHY_ARROW_NESTED, WHY_ARROW_AWAITED, WHY_ARROW_LAUNCH,
+        WHY_ARROW_STAGE,        WHY_ARROW_FLOW,   WHY_ARROW_PARENT};
     WhyLegendEntry entry = {why_arrow_look(palette, arrows[kind]),
                             why_arrow_kind_get_title(arrows[kind])};
     entry.look.arrow.is_wire = true;
@@ -62,17 +69,45 @@ static WhyLegendEntry describe_link(const WhyPalette *palette, WhyTaskLinkKind k
     return entry;
 }
 
+void why_task_chart_mark(WhyTaskChart *chart, const WhySpotlight *spotlight)
+{
+    const WhyTaskGraph *graph = chart->graph;
+    chart->spotlight = spotlight;
+    for (uint32_t i = 0; spotlight && i < spotlight->culprit_count; i++) {
+        const WhyCulprit *culprit = &spotlight->culprits[i];
+        const WhyTaskId task = why_slice_task(graph->tasks->capture, culprit->slice);
+        chart->culprits[i] =
+            task != WHY_NONE ? why_task_graph_find(graph, task)
+                             : why_task_graph_find_on_path(graph, culprit->track, culprit->range);
+    }
+}
+
+const char *why_task_chart_get_mark(const WhyTaskChart *chart, uint32_t node)
+{
+    for (uint32_t i = 0; chart->spotlight && i < chart->spotlight->culprit_count; i++)
+        if (chart->culprits[i] == node)
+            return chart->spotlight->culprits[i].label;
+    return NULL;
+}
+
 /* With a NULL list it only measures. */
 static WhyBox draw_legend(const WhyTaskChart *chart, WhyDrawList *list, int scale)
 {
     const WhyPalette *palette = chart->palette;
     const WhyTaskGraph *graph = chart->graph;
     WhyLegendEntry entries[MAX_LEGEND_ENTRIES] = {
-        {{.kind = WHY_SHAPE_ARROW, .color = palette->text, .arrow.bold = true},
-         _("Critical path")}};
+        {{.kind = WHY_SHAPE_ARROW, .color = palette->arrow, .arrow.bold = true},
+         _("Bold: critical path")}};
     size_t count = 1;
+    bool has_culprit = false;
+    for (uint32_t i = 0; chart->spotlight && i < chart->spotlight->culprit_count; i++)
+        has_culprit |= chart->culprits[i] != WHY_NONE;
+    if (has_culprit)
+        entries[count++] = (WhyLegendEntry){
+            {.kind = WHY_SHAPE_BOX, .color = why_culprit_color(palette, chart->spotlight)},
+            why_spotlight_get_title(chart->spotlight)};
     for (WhyTaskLinkKind kind = 0; kind < WHY_TASK_LINK_KINDS; kind++)
-        if (graph->link_kinds & 1U << kind)
+        if (graph->link_kinds & 1U << kind && kind != WHY_TASK_LINK_PATH)
             entries[count++] = describe_link(palette, kind);
     const WhyColor colors[] = {palette->states[WHY_PATH_QUEUED], palette->states[WHY_PATH_RUNNING],
                                palette->on_time};
@@ -129,7 +164,7 @@ static void draw_wires(const WhyTaskChart *chart, WhyDrawList *list, WhyBox view
                 in_focus[wire] = true;
     for (int strength = 0; in_focus && strength < 3; strength++) {
         int drawn = 0;
-        for (size_t i = 0; i < graph->wires.len && drawn < MAX_WIRES; i++)
+        for (size_t i = 0; i < graph->wires.len && (drawn < MAX_WIRES || chart->heading); i++)
             if ((graph->wires.at[i].critical ? 2 : in_focus[i]) == strength)
                 drawn += draw_wire(chart, list, view, &graph->wires.at[i], strength == 0);
     }
@@ -148,10 +183,14 @@ static void draw_period(const WhyTaskChart *chart, WhyDrawList *list, WhyBox bar
     why_draw_box(list, to_device(chart, (WhyBox){left, bar.top, right, bar.bottom}), color);
 }
 
-static void draw_bar(const WhyTaskChart *chart, WhyDrawList *list, const WhyTaskNode *node,
-                     WhyBox bar)
+static void draw_bar(const WhyTaskChart *chart, WhyDrawList *list, uint32_t number, WhyBox bar)
 {
     const WhyPalette *palette = chart->palette;
+    const WhyTaskNode *node = &chart->graph->nodes.at[number];
+    const WhySegment *segment = why_task_graph_get_segment(chart->graph, number);
+    const WhyPathState state =
+        segment ? chart->graph->tasks->path->intervals.at[segment->interval].state
+                : WHY_PATH_RUNNING;
     why_draw_box(list, to_device(chart, bar), palette->dimmed);
     if (node->slack > 0 && !node->critical)
         draw_period(
@@ -161,19 +200,29 @@ static void draw_bar(const WhyTaskChart *chart, WhyDrawList *list, const WhyTask
     draw_period(chart, list, bar, node->queued, palette->states[WHY_PATH_QUEUED]);
     /* Some of a node's tasks may run while others are queued. */
     bar.top += node->running.start < node->queued.end ? 2 : 0;
-    draw_period(chart, list, bar, node->running, palette->states[WHY_PATH_RUNNING]);
+    draw_period(chart, list, bar, node->running, palette->states[state]);
 }
 
-/* What a node means to the frame, or NULL if that is not known. A task on the path can have slack,
- * where the frame then waits for something else. */
-static char *dup_bearing(const WhyTaskNode *node)
+static WhyShortText write_time(WhyTime time, int line_width)
 {
-    if (node->standing != WHY_STANDING_OWN && !node->critical)
+    WhyTime unit = 1;
+    while (line_width < FULL_LINE_WIDTH && time / unit >= 100)
+        unit *= 10;
+    return why_time_brief(why_time_add_saturating(time, unit / 2) / unit * unit);
+}
+
+/* What a node means to the frame, or NULL if that is not known. Slack on the path, or the lack of
+ * it off the path, would read as a contradiction without the reason that the description gives. */
+static char *dup_bearing(const WhyTaskNode *node, int width)
+{
+    if (node->critical)
+        return g_strdup(_("on the path"));
+    if (node->standing != WHY_STANDING_OWN)
         return g_strdup(node->standing == WHY_STANDING_EARLIER ? _("from earlier")
                                                                : _("background"));
     if (node->slack > 0)
-        return g_strdup_printf(_("slack %s"), why_time_brief(node->slack).text);
-    return g_strdup(node->critical ? _("on the path") : node->slack == 0 ? _("no slack") : NULL);
+        return g_strdup_printf(_("slack %s"), write_time(node->slack, width).text);
+    return g_strdup(node->slack == 0 ? _("must not grow") : NULL);
 }
 
 /* Draws as many lines as fit, and keeps what stands out about the queue to the last. `count` is
@@ -186,16 +235,20 @@ static void draw_lines(const WhyTaskChart *chart, WhyDrawList *list, uint32_t nu
     const WhyTime queued = node->queued.end - node->queued.start;
     const bool stands_out =
         node->held > 0 || why_queueing_matters(queued / 4, chart->graph->tasks->window);
-    const WhyShortText time = why_time_brief(node->ran);
+    const int width = room.right - room.left;
+    const bool is_interlude = why_task_graph_get_segment(chart->graph, number) != NULL;
+    const WhyShortText time = write_time(node->ran, width);
     g_autofree char *ran = count                   ? g_strconcat(count, " · ", time.text, NULL)
+                           : is_interlude          ? g_strdup_printf(_("took %s"), time.text)
                            : node->running.end > 0 ? g_strdup_printf(_("ran %s"), time.text)
                                                    : g_strdup(_("never ran"));
-    g_autofree char *second =
-        node->held > 0                        ? g_strdup(_("held workers"))
-        : node->has_third_name && !stands_out ? why_task_graph_dup_examples(chart->graph, number)
-        : queued > 0 ? g_strdup_printf(_("queued %s"), why_time_brief(queued).text)
-                     : NULL;
-    g_autofree char *bearing = dup_bearing(node);
+    g_autofree char *second = node->held > 0 ? g_strdup(_("held workers"))
+                              : is_interlude || (node->has_third_name && !stands_out)
+                                  ? why_task_graph_dup_examples(chart->graph, number)
+                              : queued > 0
+                                  ? g_strdup_printf(_("queued %s"), write_time(queued, width).text)
+                                  : NULL;
+    g_autofree char *bearing = dup_bearing(node, width);
     const int fitting = (room.bottom - room.top) / LINE_HEIGHT;
     const char *const lines[] = {fitting > stands_out || count ? ran : NULL,
                                  fitting > 2 || stands_out ? second : NULL, bearing};
@@ -227,7 +280,7 @@ static void draw_texts(const WhyTaskChart *chart, WhyDrawList *list, uint32_t nu
                                  : g_strdup(why_time_brief(node->ran).text);
     const WhyBox corner = {name.right - why_guess_text_width(aside) - PADDING, name.top, name.right,
                            name.bottom};
-    const bool fits = name.left + why_guess_text_width(text) <= corner.left;
+    const bool fits = name.left + guess_width(text, node->critical) <= corner.left;
     const bool is_beside = node->count > 1 ? fits || !has_lines : fits && !has_lines;
     if (is_beside) {
         why_draw_text(list, to_device(chart, corner), aside, chart->palette->text,
@@ -249,7 +302,7 @@ static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t num
     const WhyPalette *palette = chart->palette;
     const WhyTaskNode *node = &chart->graph->nodes.at[number];
     const WhyCapture *capture = chart->graph->tasks->capture;
-    const WhyTask *lead = why_task(capture, why_task_graph_get_lead(chart->graph, number));
+    const WhyTaskId lead = why_task_graph_get_lead(chart->graph, number);
     const int height = box.bottom - box.top;
     const bool has_text = height >= LEAST_TEXT_HEIGHT && box.right - box.left >= LEAST_TEXT_WIDTH;
     const bool has_bar = has_text && height >= NAME_HEIGHT + BAR_HEIGHT;
@@ -258,9 +311,10 @@ static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t num
                               ? palette->text
                               : why_color_mix(palette->border, palette->faint_text, 130);
     const WhyColor fill =
-        (node->standing != WHY_STANDING_OWN && !node->critical) || node->has_third_name
+        (node->standing != WHY_STANDING_OWN && !node->critical) || node->has_third_name ||
+                lead == WHY_NONE
             ? palette->dimmed
-            : why_palette_fill(palette, capture->labels.at[lead->label].hash);
+            : why_palette_fill(palette, capture->labels.at[why_task(capture, lead)->label].hash);
 
     /* Folded tasks are a stack of cards. */
     for (int card = has_text && node->count > 1 ? 1 + has_lines : 0; card >= 0; card--) {
@@ -275,7 +329,7 @@ static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t num
     const WhyBox lines = {box.left + PADDING, name_bottom + 1, box.right - PADDING, bar.top};
     why_draw_box(list, to_device(chart, (WhyBox){box.left, box.top, box.right, name_bottom}), fill);
     if (has_bar)
-        draw_bar(chart, list, node, bar);
+        draw_bar(chart, list, number, bar);
     if (has_text)
         draw_texts(chart, list, number, (WhyBox){lines.left, box.top, lines.right, name_bottom},
                    lines);
@@ -284,6 +338,23 @@ static void draw_node(const WhyTaskChart *chart, WhyDrawList *list, uint32_t num
                          (1 + (node->critical && has_text)) * chart->scale, edge);
     if (number == chart->selected)
         why_draw_outline(list, to_device(chart, grow(box, 5)), 3 * chart->scale, palette->accent);
+}
+
+/* A label that is wider than its node loses the name that it begins with. */
+static void draw_mark(const WhyTaskChart *chart, WhyDrawList *list, const char *label, WhyBox node)
+{
+    const WhyColor color = why_culprit_color(chart->palette, chart->spotlight);
+    const WhyBox box = grow(node, 2);
+    const int room = box.right - box.left - 2 * WHY_TAG_PADDING;
+    why_draw_outline(list, to_device(chart, box), 3 * chart->scale, color);
+    if (box.bottom - box.top < 3 * TAG_HEIGHT || room < LEAST_LINE_WIDTH)
+        return;
+    for (const char *dot; guess_width(label, true) > room && (dot = strstr(label, " · "));)
+        label = dot + strlen(" · ");
+    why_draw_text(
+        list,
+        to_device(chart, (WhyBox){box.left, box.top - TAG_HEIGHT + 2, box.right, box.top + 2}),
+        label, color, WHY_TEXT_TAG | WHY_TEXT_BOLD);
 }
 
 /* Thin bars along the edges show which part is in sight. */
@@ -313,6 +384,9 @@ void why_task_chart_layout(const WhyTaskChart *chart, WhyDrawList *list)
         return;
     const WhyBox view = why_task_chart_get_view(chart);
     draw_legend(chart, list, chart->scale);
+    if (chart->heading)
+        why_draw_text(list, to_device(chart, (WhyBox){2 * PADDING, 0, view.right, view.top}),
+                      chart->heading, chart->palette->text, WHY_TEXT_BOLD);
     why_draw_clip(list, to_device(chart, view));
     why_draw_box(list, whole, chart->palette->background);
     if (graph->nodes.len == 0)
@@ -325,6 +399,10 @@ void why_task_chart_layout(const WhyTaskChart *chart, WhyDrawList *list)
         if (touches(view, box))
             draw_node(chart, list, i, box);
     }
+    for (uint32_t i = 0; i < graph->nodes.len; i++)
+        if (why_task_chart_get_mark(chart, i))
+            draw_mark(chart, list, why_task_chart_get_mark(chart, i),
+                      why_task_chart_place(chart, graph->nodes.at[i].column, graph->nodes.at[i].y));
     draw_position(chart, list, view);
     why_draw_outline(list, to_device(chart, (WhyBox){-1, view.top, view.right + 1, view.bottom}),
                      chart->scale, chart->palette->border);

@@ -2,7 +2,8 @@
  * node shows as many lines as it has room for. Places are in logical pixels. */
 #pragma once
 
-#include "why-draw-list.h"
+#include "why-arrow-legend.h"
+#include "why-picture.h"
 #include "why-task-graph.h"
 
 #define WHY_TASK_CHART_HEADING 34
@@ -24,7 +25,20 @@ typedef struct {
     int height;
     int scale;
     WhyTaskCamera camera;
+    /* Set by why_task_chart_mark(). Each culprit has a node, or WHY_NONE. */
+    const WhySpotlight *spotlight;
+    uint32_t culprits[WHY_MAX_CULPRITS];
+    /* Only a file has the heading drawn, and any number of wires. */
+    const char *heading;
 } WhyTaskChart;
+
+/* Marks the culprits of the graph's subject. `spotlight` is borrowed, and may be NULL. */
+void why_task_chart_mark(WhyTaskChart *chart, const WhySpotlight *spotlight);
+/* The label of a node's culprit, or NULL. */
+const char *why_task_chart_get_mark(const WhyTaskChart *chart, uint32_t node);
+/* The bytes of a picture file with the whole graph, whatever the chart's size and camera. */
+GBytes *why_task_chart_make_picture(const WhyPicture *picture, WhyTaskChart chart,
+                                    const char *heading, GError **error);
 
 void why_task_chart_layout(const WhyTaskChart *chart, WhyDrawList *list);
 /* The part that the graph is seen through. */

@@ -15,6 +15,8 @@ typedef struct {
     GDestroyNotify free_source;
     /* The part of `source` that tells what was written, or NULL. */
     const WhyExportSummary *summary;
+    /* What tells it otherwise, or NULL. */
+    const char *about;
 } ExportJob;
 
 static void tell_outcome(WhyWorkspace *self, GFile *file, bool saved, const char *detail)
@@ -52,7 +54,7 @@ static void on_exported(void *owner, void *data, const GError *error)
     else if (error)
         tell_outcome(self, job->file, false, error->message);
     else
-        tell_outcome(self, job->file, true, summary ? summary : "");
+        tell_outcome(self, job->file, true, summary ? summary : job->about ? job->about : "");
 }
 
 static void clear_export_job(void *data)
@@ -92,10 +94,12 @@ static void start_export(WhyWorkspace *self, GFile *file, ExportJob job)
 }
 
 void why_workspace_export(WhyWorkspace *self, GFile *file, WhyContent content, void *source,
-                          GDestroyNotify free_source)
+                          GDestroyNotify free_source, const char *about)
 {
-    start_export(self, file,
-                 (ExportJob){.content = content, .source = source, .free_source = free_source});
+    start_export(
+        self, file,
+        (ExportJob){
+            .content = content, .source = source, .free_source = free_source, .about = about});
 }
 
 static void free_range(void *data)

@@ -66,9 +66,9 @@ bool why_workspace_store_view(WhyWorkspace *self, GError **error);
 
 /* Exports need a session. Each runs as a job, refuses to overwrite a capture that any workspace has
  * open, and reports its outcome in a message. why_workspace_export() takes ownership of
- * `source`. */
+ * `source`, and ends its message with `about`, which must be static. */
 void why_workspace_export(WhyWorkspace *self, GFile *file, WhyContent content, void *source,
-                          GDestroyNotify free_source);
+                          GDestroyNotify free_source, const char *about);
 /* The selected range, or else the range in view. */
 void why_workspace_export_range(WhyWorkspace *self, GFile *file);
 void why_workspace_export_view(WhyWorkspace *self, GFile *file);

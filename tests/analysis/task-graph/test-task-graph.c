@@ -119,8 +119,8 @@ static char *dup_nodes(const WhyTaskGraph *graph)
 
 static char *dup_links(const WhyTaskGraph *graph)
 {
-    static const char *const kinds[WHY_TASK_LINK_KINDS] = {"before",   "nests", "awaits",
-                                                           "launches", "then",  "holds"};
+    static const char *const kinds[WHY_TASK_LINK_KINDS] = {
+        "before", "nests", "awaits", "launches", "then", "leads to", "holds"};
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < graph->links.len; i++) {
         const WhyTaskLink link = graph->links.at[i];
@@ -190,7 +190,7 @@ static void test_kinds_of_link(void)
         "16 2 wait.end; 17 2 task.launched id=5 name=Log; 18 2 task.completed id=3;"
         "17 3 task.started id=5; 19 3 task.completed id=5; 19 1 wait.end;"
         "20 1 task.launched id=6 name=Submit; 21 1 wait.begin tasks=[6]; 21 2 task.started id=6;"
-        "25 2 task.completed id=6; 26 1 wait.end; 26 1 frame.end;");
+        "95 2 task.completed id=6; 96 1 wait.end; 96 1 frame.end;");
     g_autoptr(WhyTaskGraph) graph = make(capture, 0);
     why_assert_text(dup_nodes(graph),
                     "0 Parent!, 1 Child!, 2 Next!, 3 Log (background), 3 Piece!, 4 Submit!");
@@ -345,6 +345,151 @@ static void test_mixed_standings(void)
     g_assert_cmpuint(graph->nodes.len, <=, 2 * 14 + 1);
 }
 
+static bool draws(const WhyTaskChart *chart, const char *text)
+{
+    g_autoptr(WhyDrawList) list = why_draw_list_new();
+    why_task_chart_layout(chart, list);
+    for (size_t i = 0; i < list->shapes.len; i++)
+        if (list->shapes.at[i].kind == WHY_SHAPE_TEXT &&
+            strcmp((const char *)list->text.at + list->shapes.at[i].text, text) == 0)
+            return true;
+    return false;
+}
+
+static WhyTaskChart make_chart(const WhyTaskGraph *graph, int width)
+{
+    static WhyPalette palette;
+    why_palette_init(&palette, (WhyStyle){0});
+    WhyTaskChart chart = {graph, &palette, WHY_NONE, WHY_NONE, width, 500, .scale = 1};
+    why_task_chart_fit(&chart, true);
+    return chart;
+}
+
+/* The thread works until 10, waits for Cull until 20 and for the GPU until 88, works for 2, waits
+ * for Submit until 98, and works for 2 more. Cull could end 68 later. */
+static WhyCapture *load_gpu_bound(void)
+{
+    g_autoptr(GString) script = g_string_new(
+        "0 1 frame.begin; 0 1 Tick dur=10; 10 1 wait.begin tasks=[1]; 20 1 wait.end;"
+        "20 1 wait.begin queue=7 value=1; 88 1 wait.end; 90 1 wait.begin tasks=[2]; 98 1 wait.end;"
+        "100 1 frame.end; 0 7 gpu.begin submitted=0 by=1; 0 7 Shadows dur=80; 80 7 Light dur=8;"
+        "88 7 gpu.end; 1 7 gpu.signal value=1;");
+    why_plan_add_task(script, 1, "Cull", 10, 2, 10, 10);
+    why_plan_add_task(script, 2, "Submit", 90, 2, 90, 8);
+    return why_script_load(script->str);
+}
+
+static void test_interludes(void)
+{
+    g_autoptr(WhyCapture) capture = load_gpu_bound();
+    g_autoptr(WhyTaskGraph) graph = make(capture, 0);
+    why_assert_text(dup_nodes(graph), "0 Work on Thread 1!, 1 Cull!, 2 GPU wait!, 3 Submit!");
+    why_assert_text(
+        dup_links(graph),
+        "Cull leads to GPU wait!, GPU wait leads to Submit!, Work on Thread 1 leads to Cull!");
+    WhyTime on_path = 0;
+    for (size_t i = 0; i < graph->nodes.len; i++)
+        on_path += graph->nodes.at[i].on_path;
+    g_assert_cmpint(on_path, ==, US(100));
+
+    const uint32_t work = why_task_graph_step(graph, node_of(graph, "1"), -1, 0);
+    const uint32_t wait = why_task_graph_step(graph, node_of(graph, "1"), 1, 0);
+    why_assert_text(why_task_graph_dup_description(graph, work),
+                    "Work on Thread 1\nOn the critical path for 14 µs, in no task\n"
+                    "Of that, 4 µs came in short bits at other times\nLongest part: Tick, for 10 "
+                    "µs on Thread 1");
+    g_autofree char *of_wait = why_task_graph_dup_description(graph, wait);
+    why_assert_contains(of_wait, "for 68 µs, in no task\nLongest part: Shadows, for 60 µs");
+    g_assert_cmpuint(
+        why_task_graph_find_interlude(graph, why_task_graph_get_segment(graph, wait)->slice), ==,
+        wait);
+
+    g_autoptr(WhyUsual) usual = why_usual_new(capture, capture->frame_series.at, NULL, NULL);
+    const WhyQuestion question = why_question_of_frame(capture->frame_series.at, 0);
+    g_autoptr(WhyExplanation) explanation =
+        why_explanation_new(capture, &question, usual, NULL, NULL);
+    g_autoptr(WhySpotlight) spotlight = why_spotlight_new(explanation, NULL, NULL);
+    WhyTaskChart chart = make_chart(graph, 1000);
+    why_task_chart_mark(&chart, spotlight);
+    why_assert_contains(why_task_chart_get_mark(&chart, wait), "Shadows");
+    g_assert_null(why_task_chart_get_mark(&chart, node_of(graph, "2")));
+    g_assert_true(draws(&chart, why_task_chart_get_mark(&chart, wait)));
+
+    g_autofree char *of_cull = why_task_graph_dup_description(graph, node_of(graph, "1"));
+    why_assert_contains(of_cull, "Slack: 68 µs\nIt could grow by this much");
+    g_assert_false(draws(&chart, "slack 68 µs"));
+}
+
+/* Upload runs from 0 to 100, and waits for the GPU from 10 to 90. */
+static void test_interlude_in_task(void)
+{
+    g_autoptr(GString) script = g_string_new(
+        "0 1 frame.begin; 0 1 wait.begin tasks=[1]; 100 1 wait.end; 100 1 frame.end;"
+        "0 1 task.launched id=1 name=Upload; 0 2 task.started id=1; 10 2 wait.begin queue=7 "
+        "value=1;"
+        "90 2 wait.end; 100 2 task.completed id=1;"
+        "5 7 gpu.begin submitted=5 by=2; 5 7 Copy dur=85; 90 7 gpu.end; 6 7 gpu.signal value=1;");
+    g_autoptr(WhyCapture) capture = why_script_load(script->str);
+    g_autoptr(WhyTaskGraph) graph = make(capture, 0);
+    why_assert_text(dup_links(graph), "Upload awaits GPU wait!");
+}
+
+/* First and Last share a worker. Last is launched at 0, but the thread only waits for it from 1. */
+static void test_off_path_without_slack(void)
+{
+    g_autoptr(GString) script =
+        g_string_new("0 1 frame.begin; 1 1 wait.begin tasks=[1,2]; 40 1 wait.end; 40 1 frame.end;");
+    why_plan_add_task(script, 1, "First", 0, 2, 0, 30);
+    why_plan_add_task(script, 2, "Last", 0, 2, 30, 10);
+    g_autoptr(WhyCapture) capture = why_script_load(script->str);
+    g_autoptr(WhyTaskGraph) graph = make(capture, 0);
+    const WhyTaskChart chart = make_chart(graph, 1000);
+    g_assert_true(draws(&chart, "must not grow"));
+    g_autofree char *first = why_task_graph_dup_description(graph, node_of(graph, "1"));
+    why_assert_contains(first, "or its worker");
+    g_autofree char *last = why_task_graph_dup_description(graph, node_of(graph, "2"));
+    why_assert_contains(
+        last, "Queued for 30 µs\nOn the critical path for 39 µs\nThe path counts 29 µs as queued");
+}
+
+static WhyCapture *load_chain(int length)
+{
+    Frame frame = {0};
+    for (int task = 1; task <= length; task++) {
+        add(&frame, name_of(task).text);
+        if (task > 1)
+            needs(&frame, task, task - 1);
+    }
+    return load(&frame);
+}
+
+static void test_opens_whole(void)
+{
+    g_autoptr(WhyCapture) capture = load_chain(7);
+    g_autoptr(WhyTaskGraph) graph = make(capture, 0);
+    const WhyTaskChart chart = make_chart(graph, 930);
+    g_assert_cmpuint(graph->columns, >=, 7);
+    g_assert_cmpint(why_task_chart_place(&chart, graph->columns - 1, 0).right, <=, 930);
+}
+
+/* A small window shows a few of 20 nodes. The picture has room for each to be 150 pixels wide. */
+static void test_picture_is_whole(void)
+{
+    g_autoptr(WhyCapture) capture = load_chain(20);
+    g_autoptr(WhyTaskGraph) graph = make(capture, 0);
+    const WhyTaskChart chart = make_chart(graph, 400);
+    g_autoptr(GBytes) png = why_task_chart_make_picture(
+        &(WhyPicture){WHY_PICTURE_PNG, "game", .sentence = "Late."}, chart, "Frame 0", NULL);
+    /* The header has the width and the height after 16 bytes. */
+    uint32_t size[2];
+    memcpy(size, (const char *)g_bytes_get_data(png, NULL) + 16, sizeof size);
+    g_assert_cmpuint(GUINT32_FROM_BE(size[0]), >, 3000);
+    g_assert_cmpuint(GUINT32_FROM_BE(size[1]), <, 400);
+    g_autoptr(GBytes) svg = why_task_chart_make_picture(
+        &(WhyPicture){WHY_PICTURE_SVG, .title = "game"}, chart, "Frame 0", NULL);
+    g_assert_nonnull(memmem(g_bytes_get_data(svg, NULL), g_bytes_get_size(svg), "</svg>", 6));
+}
+
 static void test_no_tasks(void)
 {
     g_autoptr(GString) script = g_string_new("10 1 frame.begin; 20 1 frame.end;");
@@ -368,6 +513,11 @@ int main(int argc, char **argv)
     g_test_add_data_func("/task-graph/tangle", NULL, test_tangle);
     g_test_add_data_func("/task-graph/cycles", "cycles", test_tangle);
     g_test_add_func("/task-graph/mixed-standings", test_mixed_standings);
+    g_test_add_func("/task-graph/interludes", test_interludes);
+    g_test_add_func("/task-graph/interlude-in-task", test_interlude_in_task);
+    g_test_add_func("/task-graph/off-path-without-slack", test_off_path_without_slack);
+    g_test_add_func("/task-graph/opens-whole", test_opens_whole);
+    g_test_add_func("/task-graph/picture-is-whole", test_picture_is_whole);
     g_test_add_func("/task-graph/no-tasks", test_no_tasks);
     return g_test_run();
 }

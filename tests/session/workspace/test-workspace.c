@@ -411,14 +411,14 @@ static void test_cancelled_export(Fixture *f, const void *unused)
     g_autoptr(GFile) file = g_file_new_for_path(path);
     unsigned freed = 0;
     open_capture(f);
-    why_workspace_export(f->workspace, file, write_until_cancelled, &freed, count_freeing);
+    why_workspace_export(f->workspace, file, write_until_cancelled, &freed, count_freeing, NULL);
     g_assert_true(why_workspace_is_exporting(f->workspace));
     why_workspace_cancel(f->workspace);
     finish_export(f);
     g_assert_cmpstr(f->message, ==, "The export was cancelled");
 
     /* Closing cancels too, and then nothing more is said. */
-    why_workspace_export(f->workspace, file, write_until_cancelled, &freed, count_freeing);
+    why_workspace_export(f->workspace, file, write_until_cancelled, &freed, count_freeing, NULL);
     why_workspace_close(f->workspace);
     new_workspace(f);
     why_run_until(freed == 2);
