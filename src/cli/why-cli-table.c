@@ -43,7 +43,7 @@ static bool parse_grouping(WhyCli *cli, WhyGrouping *grouping)
     for (WhyGroupBy by = 0; by < G_N_ELEMENTS(names); by++) {
         if (by == WHY_BY_NAME_AND_ARGUMENT ? g_str_has_prefix(given, names[by])
                                            : strcmp(given, names[by]) == 0) {
-            *grouping = (WhyGrouping){by, given + strlen(names[by]), cli->filter};
+            *grouping = (WhyGrouping){by, given + strlen(names[by]), .filter = cli->filter};
             return true;
         }
     }

@@ -24,6 +24,7 @@ struct _WhySession {
 
     /* why-session-selection.c; choosing a series also sets the state's frame. */
     WhyPage page;
+    bool counts_all;
     WhyViewState state;
     /* Two stacks of WhyPlace, each with the nearest place at its head. */
     GQueue back;

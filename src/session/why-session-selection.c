@@ -17,6 +17,8 @@ WhyPage why_session_get_page(WhySession *self)
 
 bool why_session_has_page(WhySession *self, WhyPage page)
 {
+    if (page == WHY_PAGE_COMPARISON)
+        return self->baseline != NULL;
     return page == WHY_PAGE_GRAPH ? self->capture->tasks.list.len > 0
                                   : page != WHY_PAGE_WHAT_IF || why_session_get_frames(self);
 }
@@ -31,7 +33,7 @@ void why_session_set_page(WhySession *self, WhyPage page)
 
 void why_session_leave_findings(WhySession *self)
 {
-    if (self->page == WHY_PAGE_FINDINGS)
+    if (self->page == WHY_PAGE_FINDINGS || self->page == WHY_PAGE_COMPARISON)
         why_session_set_page(self, WHY_PAGE_TIMELINE);
 }
 
@@ -55,6 +57,22 @@ const WhyViewState *why_session_get_state(WhySession *self)
 WhyScope why_session_dup_scope(WhySession *self)
 {
     return self->state.has_range ? why_scope_copy(&self->state.range) : WHY_SCOPE_EVERYTHING;
+}
+
+bool why_session_counts_all(WhySession *self)
+{
+    return self->counts_all;
+}
+
+void why_session_toggle_counts_all(WhySession *self)
+{
+    self->counts_all = !self->counts_all;
+    g_signal_emit_by_name(self, "counts-all-changed");
+}
+
+WhyScope why_session_dup_counted_scope(WhySession *self)
+{
+    return self->counts_all ? WHY_SCOPE_EVERYTHING : why_session_dup_scope(self);
 }
 
 void why_session_move(WhySession *self, WhyViewport viewport, bool animate)
@@ -174,6 +192,7 @@ static WhyPlace *new_present_place(WhySession *self)
 {
     WhyPlace *place = why_place_new(self->capture, self->tracks, &self->state);
     place->shows_findings = self->page == WHY_PAGE_FINDINGS;
+    place->shows_comparison = self->page == WHY_PAGE_COMPARISON;
     return place;
 }
 
@@ -213,6 +232,8 @@ void why_session_travel(WhySession *self, int direction)
     set_place(self, there);
     if (there->shows_findings)
         why_session_set_page(self, WHY_PAGE_FINDINGS);
+    else if (there->shows_comparison && self->baseline)
+        why_session_set_page(self, WHY_PAGE_COMPARISON);
     else
         why_session_leave_findings(self);
     self->last_change = 0;

@@ -11,8 +11,11 @@ void why_session_redraw(WhySession *self, bool animate)
 
 static void on_baseline_closed(void *data, GObject *baseline)
 {
-    WHY_SESSION(data)->baseline = NULL;
-    g_signal_emit_by_name(data, "question-changed");
+    WhySession *self = data;
+    self->baseline = NULL;
+    if (self->page == WHY_PAGE_COMPARISON)
+        why_session_set_page(self, WHY_PAGE_FINDINGS);
+    g_signal_emit_by_name(self, "baseline-changed");
 }
 
 static void on_experiment_edited(WhySession *self)
@@ -57,7 +60,7 @@ static void why_session_class_init(WhySessionClass *class)
         "selection-changed", "range-changed",       "tracks-changed",    "frames-changed",
         "history-changed",   "path-changed",        "question-changed",  "matches-changed",
         "notes-changed",     "explanation-changed", "experiment-edited", "page-changed",
-        "baseline-chosen",   "findings-changed"};
+        "baseline-changed",  "findings-changed",    "counts-all-changed"};
     G_OBJECT_CLASS(class)->finalize = why_session_finalize;
     for (size_t i = 0; i < G_N_ELEMENTS(without_arguments); i++)
         NEW_SIGNAL(without_arguments[i], 0);
@@ -240,6 +243,5 @@ void why_session_set_baseline(WhySession *self, WhySession *baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     self->baseline = baseline;
     g_object_weak_ref(G_OBJECT(baseline), on_baseline_closed, self);
-    g_signal_emit_by_name(self, "question-changed");
-    g_signal_emit_by_name(self, "baseline-chosen");
+    g_signal_emit_by_name(self, "baseline-changed");
 }

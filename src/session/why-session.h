@@ -4,9 +4,9 @@
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
  *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed,
- *   notes-changed, explanation-changed, findings-changed, baseline-chosen
+ *   notes-changed, explanation-changed, findings-changed, baseline-changed, counts-all-changed
  *   page-changed                    what fills the window
- *   question-changed                the budget or the baseline
+ *   question-changed                the budget
  *   experiment-edited               the changes of what-if
  *   reveal (group, track, slice)    a track or its slice should be scrolled into sight
  *   notice (text)                   a short message for the user
@@ -64,13 +64,20 @@ void why_session_set_baseline(WhySession *self, WhySession *baseline);
 
 /* The page, the viewport, the selection and their history. */
 
-typedef enum { WHY_PAGE_FINDINGS, WHY_PAGE_TIMELINE, WHY_PAGE_GRAPH, WHY_PAGE_WHAT_IF } WhyPage;
+typedef enum {
+    WHY_PAGE_FINDINGS,
+    WHY_PAGE_TIMELINE,
+    WHY_PAGE_GRAPH,
+    WHY_PAGE_WHAT_IF,
+    WHY_PAGE_COMPARISON
+} WhyPage;
 
 /* A session starts on its findings, and any move or selection leaves them for the timeline. */
 WhyPage why_session_get_page(WhySession *self);
 bool why_session_has_page(WhySession *self, WhyPage page);
 /* Does nothing for a page that the session does not have. */
 void why_session_set_page(WhySession *self, WhyPage page);
+/* Also leaves the comparison, which covers the window too. */
 void why_session_leave_findings(WhySession *self);
 
 const WhyViewState *why_session_get_state(WhySession *self);
@@ -78,6 +85,10 @@ const WhyViewState *why_session_get_state(WhySession *self);
 uint32_t why_session_get_selected_span(WhySession *self);
 /* A copy of the selected range, or else of the whole capture. Clear it with why_scope_clear(). */
 WhyScope why_session_dup_scope(WhySession *self);
+/* Whether statistics and call trees count the whole capture, whatever range is selected. */
+bool why_session_counts_all(WhySession *self);
+void why_session_toggle_counts_all(WhySession *self);
+WhyScope why_session_dup_counted_scope(WhySession *self);
 /* Sets the viewport. The old place is added to the history only if the user has not just moved or
  * selected something, so that one drag or zoom gesture makes one entry. */
 void why_session_move(WhySession *self, WhyViewport viewport, bool animate);

@@ -8,9 +8,9 @@
 
 static WhyCell get_verdict(const WhyTableRow *row)
 {
-    const WhyVerdict verdict = ((const WhyChange *)row->record)->verdict;
-    return why_cell_text(row->in_window ? why_verdict_get_title(verdict)
-                                        : why_verdict_get_id(verdict));
+    const WhyChange *change = row->record;
+    return why_cell_text(row->in_window ? why_change_get_title(change)
+                                        : why_verdict_get_id(change->verdict));
 }
 
 static WhyCell get_change(const WhyTableRow *row)
@@ -26,16 +26,46 @@ static WhyCell get_path_change(const WhyTableRow *row)
                : why_cell_value(why_change_path_growth(change));
 }
 
+static WhyCell get_wait_change(const WhyTableRow *row)
+{
+    const WhyCost *costs = ((const WhyChange *)row->record)->costs;
+    return costs[WHY_OLD].waited == WHY_TIME_NONE
+               ? WHY_NO_CELL
+               : why_cell_value(costs[WHY_NEW].waited - costs[WHY_OLD].waited);
+}
+
+static bool has_path(const void *comparison)
+{
+    return ((const WhyComparison *)comparison)->diff->tree != NULL;
+}
+
 static const WhyTableColumn diff_columns[] = {
-    {"verdict", N_("Verdict"), WHY_CELL_TEXT, .get = get_verdict, .width = 18},
-    {"old_ns", N_("Old"), WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_OLD].time),
-     .width = 8},
-    {"new_ns", N_("New"), WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_NEW].time),
-     .width = 8},
-    {NULL, N_("Change"), WHY_CELL_CHANGE, .get = get_change},
+    {"verdict", N_("Verdict"), WHY_CELL_TEXT, .get = get_verdict, .width = 18,
+     .tip = N_("On the name itself, and not on what it calls. Spare time is the wait for the next "
+               "frame, which shrinks as work grows.")},
+    {"old_ns", N_("Ran Before"), WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_OLD].time),
+     .hides_zero = true,
+     .tip = N_("How long it ran itself in the old capture, on all threads. A slice includes its "
+               "sampled functions.")},
+    {"new_ns", N_("Ran Now"), WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_NEW].time),
+     .hides_zero = true,
+     .tip = N_("How long it ran itself in the new capture, on all threads. A slice includes its "
+               "sampled functions.")},
+    {NULL, N_("Running"), WHY_CELL_CHANGE, .get = get_change, .hides_zero = true,
+     .tip = N_("The change from Ran Before to Ran Now")},
     {"old_path_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_OLD].on_path)},
     {"new_path_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_NEW].on_path)},
-    {NULL, N_("On the Path"), WHY_CELL_CHANGE, .get = get_path_change},
+    {NULL, N_("On the Path"), WHY_CELL_CHANGE, .get = get_path_change, .hides_zero = true,
+     .is_in = has_path,
+     .tip = N_("The change in its own running and waiting together, as far as they are on the "
+               "critical path")},
+    {NULL, N_("Of That, Waits"), WHY_CELL_CHANGE, .get = get_wait_change, .hides_zero = true,
+     .is_in = has_path,
+     .tip = N_("The change in how long it waited or was off the CPU, on the critical path")},
+    {NULL, N_("With Callees"), WHY_CELL_CHANGE, WHY_MEMBER(WhyChange, growth_with_callees),
+     .hides_zero = true, .is_in = has_path,
+     .tip = N_("The change on the critical path with all that it calls. It is the sum of its boxes "
+               "in the flame graph.")},
     {"name", N_("Name"), WHY_CELL_TEXT, WHY_MEMBER(WhyChange, name), .place = 1, .width = 16,
      .expands = true},
     {"old_wait_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_OLD].waited)},

@@ -40,11 +40,17 @@ static const void *find_interval(const WhyTableRow *row)
     return &find_path(row)->intervals.at[((const WhySegment *)find_segment(row))->interval];
 }
 
-/* False for a sum by track or by state. Such a row shows the track or state under Name, and leaves
- * the Thread and State columns blank. */
-static bool has_own_name(const WhyTableRow *row)
+/* False for a sum by track or by state. Such a row shows the track or state under Name. */
+static bool has_own_names(const void *grouped)
 {
-    return get_grouping(row) != WHY_PATH_BY_TRACK && get_grouping(row) != WHY_PATH_BY_STATE;
+    const WhyPathGrouping grouping = ((const WhyGroupedPath *)grouped)->grouping;
+    return grouping != WHY_PATH_BY_TRACK && grouping != WHY_PATH_BY_STATE;
+}
+
+static bool is_in_order(const void *grouped)
+{
+    const WhyPathGrouping grouping = ((const WhyGroupedPath *)grouped)->grouping;
+    return grouping == WHY_PATH_BY_SEGMENT || grouping == WHY_PATH_BY_INTERVAL;
 }
 
 static WhyCell get_start(const WhyTableRow *row)
@@ -76,13 +82,13 @@ static WhyCell get_state(const WhyTableRow *row)
     if (get_grouping(row) == WHY_PATH_BY_INTERVAL && interval->label != WHY_STR_EMPTY)
         return why_cell_take_text(
             g_strconcat(title, " · ", why_capture_text(row->capture, interval->label), NULL));
-    return has_own_name(row) ? why_cell_text(title) : WHY_NO_CELL;
+    return has_own_names(row->source) ? why_cell_text(title) : WHY_NO_CELL;
 }
 
 static WhyCell get_track(const WhyTableRow *row)
 {
     const WhyInterval *interval = find_interval(row);
-    return has_own_name(row) ? why_cell_id(interval->track) : WHY_NO_CELL;
+    return has_own_names(row->source) ? why_cell_id(interval->track) : WHY_NO_CELL;
 }
 
 static WhyCell get_tid(const WhyTableRow *row)
@@ -111,13 +117,14 @@ static WhyCell get_name(const WhyTableRow *row)
 }
 
 static const WhyTableColumn path_columns[] = {
-    {"start_ns", N_("Start"), WHY_CELL_TIME, .get = get_start, .place = 6},
+    {"start_ns", N_("Start"), WHY_CELL_TIME, .get = get_start, .place = 6, .is_in = is_in_order},
     {"dur_ns", N_("Time"), WHY_CELL_DURATION, .get = get_time, .place = 4},
     {NULL, N_("Share"), WHY_CELL_SHARE, .get = get_share, .place = 5, .width = 6},
-    {"state", N_("State"), WHY_CELL_TEXT, .get = get_state, .place = 2},
+    {"state", N_("State"), WHY_CELL_TEXT, .get = get_state, .place = 2, .is_in = has_own_names},
     {"task", NULL, WHY_CELL_TASK, WHY_MEMBER(WhyInterval, task), .of = find_interval},
     {"track", NULL, WHY_CELL_INDEX, .get = get_track},
-    {"track_name", N_("Thread"), WHY_CELL_TRACK, .get = get_track, .place = 3, .width = 15},
+    {"track_name", N_("Thread"), WHY_CELL_TRACK, .get = get_track, .place = 3, .width = 15,
+     .expands = true, .is_in = has_own_names},
     {"tid", NULL, WHY_CELL_TEXT, .get = get_tid},
     {"slice", NULL, WHY_CELL_INDEX, WHY_MEMBER(WhySegment, slice), .of = find_segment},
     {"label", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyInterval, label), .of = find_interval,

@@ -153,6 +153,11 @@ static bool has_cpu(const void *stats)
     return ((const WhyStats *)stats)->has_cpu;
 }
 
+static bool has_recursion(const void *stats)
+{
+    return ((const WhyStats *)stats)->has_recursion;
+}
+
 #define GROUP_COLUMN WHY_CELL_TEXT, WHY_MEMBER(WhyStat, group), .width = 16, .expands = true
 
 static const WhyTableColumn stat_columns[] = {
@@ -161,14 +166,20 @@ static const WhyTableColumn stat_columns[] = {
     {NULL, N_("Thread"), GROUP_COLUMN, .is_in = has_threads},
     {NULL, N_("Value"), GROUP_COLUMN, .is_in = has_values},
     {"count", N_("Count"), WHY_CELL_COUNT, WHY_MEMBER(WhyStat, count), .width = 8},
-    {"total_ns", N_("Total"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, total), .width = 8},
-    {NULL, N_("CPU"), WHY_CELL_DURATION, .get = get_stat_cpu, .variant = 1, .is_in = has_cpu},
-    {"self_ns", N_("Self"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, self), .width = 8},
+    {"total_ns", N_("Total"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, total), .width = 8,
+     .tip = N_("The time inside these slices. One inside another of this row counts once.")},
+    {NULL, N_("CPU"), WHY_CELL_DURATION, .get = get_stat_cpu, .variant = 1, .is_in = has_cpu,
+     .tip = N_("The part of the total that was spent on a CPU")},
+    {"self_ns", N_("Self"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, self), .width = 8,
+     .tip = N_("The total without the slices inside them")},
     {"mean_ns", N_("Mean"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, mean), .width = 8},
     {"median_ns", N_("Median"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, median), .width = 8},
     {"p95_ns", N_("p95"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, p95), .width = 8},
     {"max_ns", N_("Max"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, max), .width = 8},
-    {"sum_ns", N_("Sum"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, sum), .width = 8},
+    {"sum_ns", N_("Sum"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, sum), .width = 8,
+     .is_in = has_recursion,
+     .tip = N_(
+         "All durations added up. It exceeds the total where these slices lie inside each other.")},
     {"cpu_ns", NULL, WHY_CELL_DURATION, .get = get_stat_cpu},
     {"group", NULL, GROUP_COLUMN},
 };

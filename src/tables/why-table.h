@@ -60,7 +60,7 @@ typedef struct {
     /* A value of 0, which is also the empty WhyStr, counts as absent. */
     bool zero_is_absent;
 
-    /* The next six are for the window, and may be left out. */
+    /* The next seven are for the window, and may be left out. */
 
     /* A 0 is left blank. */
     bool hides_zero;
@@ -76,6 +76,9 @@ typedef struct {
     unsigned place;
     /* The least width in characters, or 0 for one that suits the type. */
     unsigned width;
+
+    /* The heading's tooltip, translatable. */
+    const char *tip;
 
     /* Without `get`, the type of the member to read. */
     WhyMemberType member;

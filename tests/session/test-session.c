@@ -39,7 +39,8 @@ static void on_notice(WhySession *session, const char *text, GString *heard)
 static void set_up(Fixture *f, const void *unused)
 {
     static const char *const signals[] = {"selection-changed", "range-changed", "frames-changed",
-                                          "history-changed",   "path-changed",  "question-changed"};
+                                          "history-changed",   "path-changed",  "question-changed",
+                                          "baseline-changed"};
     f->capture = why_script_load(script);
     f->session = why_session_new(f->capture);
     f->state = why_session_get_state(f->session);
@@ -250,11 +251,22 @@ static void test_path_of_slice(Fixture *f, const void *unused)
 static void test_baseline(Fixture *f, const void *unused)
 {
     WhySession *older = why_session_new(f->capture);
+    g_assert_false(why_session_has_page(f->session, WHY_PAGE_COMPARISON));
     why_session_set_baseline(f->session, older);
     g_assert_true(why_session_get_baseline(f->session) == older);
+    assert_heard(f, "baseline-changed");
+
+    why_session_set_page(f->session, WHY_PAGE_COMPARISON);
+    why_go_to_slice(f->session, why_test_find(f->capture, "Load"));
+    g_assert_cmpint(why_session_get_page(f->session), ==, WHY_PAGE_TIMELINE);
+    why_session_travel(f->session, -1);
+    g_assert_cmpint(why_session_get_page(f->session), ==, WHY_PAGE_COMPARISON);
+
+    g_string_truncate(f->heard, 0);
     g_assert_finalize_object(older);
     g_assert_null(why_session_get_baseline(f->session));
-    assert_heard(f, "question-changed question-changed");
+    g_assert_cmpint(why_session_get_page(f->session), ==, WHY_PAGE_FINDINGS);
+    assert_heard(f, "baseline-changed");
 }
 
 static void add(const char *path, void (*test)(Fixture *f, const void *unused))

@@ -301,7 +301,7 @@ static void test_window_columns(void)
         {&why_path_table, "Name,State,Thread,Time,Share,Start,"},
         {&why_findings_table, "Kind,Time Lost,Frames,Finding,"},
         {&why_what_if_table, "Name,On the Path,Slack,Estimated Frame,Change,"},
-        {&why_diff_table, "Name,Verdict,Old,New,Change,On the Path,"},
+        {&why_diff_table, "Name,Verdict,Ran Before,Ran Now,Running,On the Path,"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
         g_autoptr(GPtrArray) columns = why_table_list_columns(panels[i].table, true);

@@ -100,6 +100,8 @@ static const WhySampleEvent *choose_event(TreeBuilder *builder)
             (period == 0 || difference > period / PERIOD_TOLERANCE))
             builder->tree->unit = best->unit;
     }
+    if (best && best->unit == WHY_WEIGHT_NANOSECONDS && builder->tree->unit == WHY_WEIGHT_SAMPLES)
+        builder->tree->interval = (WhyTime)MIN(best->period, (uint64_t)WHY_TIME_LIMIT);
     return best;
 }
 
@@ -355,6 +357,13 @@ WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *qu
             why_time_add_saturating(tree->calls.at[call->parent].total, call->total);
     }
     return g_steal_pointer(&tree);
+}
+
+WhyTime why_call_tree_time_of(const WhyCallTree *tree, int64_t weight)
+{
+    if (tree->interval == 0)
+        return tree->unit == WHY_WEIGHT_NANOSECONDS ? weight : WHY_TIME_NONE;
+    return MIN(weight, WHY_TIME_LIMIT / tree->interval) * tree->interval;
 }
 
 static int compare_ranks(const void *first, const void *second)

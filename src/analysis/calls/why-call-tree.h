@@ -44,6 +44,8 @@ typedef struct {
     WhyMemory *memory;
     bool of_samples;
     WhyWeightUnit unit;
+    /* The time that a sample stands for, where the unit is the samples of a timer; else 0. */
+    WhyTime interval;
     /* The name of the samples' event; may be empty. */
     WhyStr event;
     WhyNames names;
@@ -57,6 +59,9 @@ typedef struct {
 WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *query,
                                GCancellable *cancellable, GError **error);
 WHY_DEFINE_RESULT(WhyCallTree, why_call_tree_free)
+
+/* The time that a weight stands for, or WHY_TIME_NONE if it is not one of time. */
+WhyTime why_call_tree_time_of(const WhyCallTree *tree, int64_t weight);
 
 /* An array of WhyStr: the names of the capture's sampled events, the default first. */
 GArray *why_list_sampled_events(const WhyCapture *capture);

@@ -19,6 +19,10 @@ typedef struct {
     const char *name;
     WhyCost costs[WHY_SIDES];
     WhyVerdict verdict;
+    /* Most of it is a wait for the next tick. */
+    bool is_spare;
+    /* The growth of its nodes in the tree, with all below them; WHY_TIME_NONE without a tree. */
+    WhyTime growth_with_callees;
 } WhyChange;
 
 /* A percentile of the frame times that moved beyond noise. */
@@ -43,6 +47,8 @@ typedef struct {
     /* What the sentence blames for a change. Its track is in the capture `cause_side`. */
     WhyCauseSummary cause;
     WhySide cause_side;
+    /* How many frames of that capture the cause's times are the mean of; 0 without a cause. */
+    size_t cause_frames;
     /* WHY_NONE for none. */
     WhySharedId cause_name;
     /* By shared name. */

@@ -88,6 +88,27 @@ WhyDiffTree *why_diff_tree_new(WhyMemory *memory, const WhySurveys *surveys)
     return tree;
 }
 
+WhyTime *why_diff_tree_sum_names(const WhyDiffTree *tree, WhyMemory *memory, size_t names)
+{
+    const WhyCall *calls = tree->calls.calls.at;
+    WhyTime *sums = why_memory_array(memory, WhyTime, names);
+    /* For each name, how often it is on the way down to the node. */
+    uint32_t *depths = why_memory_array(memory, uint32_t, names);
+    for (uint32_t id = sums && depths ? calls->first_child : 0; id > 0;) {
+        const WhyDiffNode *node = &tree->nodes.at[id];
+        if (depths[node->name]++ == 0)
+            sums[node->name] =
+                why_time_add_saturating(sums[node->name], why_diff_node_growth(node));
+        uint32_t next = calls[id].first_child;
+        for (; next == 0 && id > 0; id = calls[id].parent) {
+            depths[tree->nodes.at[id].name]--;
+            next = calls[id].next_sibling;
+        }
+        id = next;
+    }
+    return depths ? sums : NULL;
+}
+
 bool why_diff_tree_judge(WhyDiffTree *tree, WhyMemory *scratch, WhyDiffJudge is_sure,
                          const void *data)
 {

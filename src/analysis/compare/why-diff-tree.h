@@ -36,6 +36,10 @@ typedef struct {
 /* It lives as long as `memory`. NULL when that is refused. */
 WhyDiffTree *why_diff_tree_new(WhyMemory *memory, const WhySurveys *surveys);
 
+/* For each of `names` shared names, the growth of its nodes. One below another of its name counts
+ * once. NULL when memory is refused. */
+WhyTime *why_diff_tree_sum_names(const WhyDiffTree *tree, WhyMemory *memory, size_t names);
+
 /* Whether the test backs that a node's name, or the whole for the top node, is slower on that side.
  */
 typedef bool (*WhyDiffJudge)(const void *data, const WhyDiffNode *node, WhySide slower);

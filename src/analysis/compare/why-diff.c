@@ -78,11 +78,19 @@ static bool list_changes(WhyDiff *diff, const WhyFacts *facts)
         diff->verdict != WHY_VERDICT_SLOWER && diff->verdict != WHY_VERDICT_FASTER;
     const bool is_absorbed =
         diff->is_by_frame && frames_stay && why_surveys_have_spare_time(&facts->surveys);
+    const WhyTime *with_callees =
+        diff->tree
+            ? why_diff_tree_sum_names(diff->tree, facts->surveys.names.memory, facts->costs.len)
+            : NULL;
+    if (diff->tree && !with_callees)
+        return false;
     for (WhySharedId name = 0; name < facts->costs.len; name++) {
         const WhyCost *costs = facts->costs.at[name].of;
         WhyChange change = {facts->surveys.names.list.at[name].text,
                             {costs[WHY_OLD], costs[WHY_NEW]},
-                            WHY_VERDICT_NOISE};
+                            WHY_VERDICT_NOISE,
+                            facts->costs.at[name].is_spare,
+                            with_callees ? with_callees[name] : WHY_TIME_NONE};
         change.verdict = judge(facts, name, &change, is_absorbed);
         const bool has_time = MAX(MAX(costs[WHY_OLD].time, costs[WHY_OLD].waited),
                                   MAX(costs[WHY_NEW].time, costs[WHY_NEW].waited)) > 0;
@@ -135,6 +143,7 @@ static bool conclude(WhyDiff *diff, WhyFacts *facts, double least)
     diff->cause = why_cause_summary_new(first->diagnosis);
     diff->cause.change = why_shift_find_change(facts, first);
     diff->cause_side = first->slower;
+    diff->cause_frames = first->diagnosis->tree->subjects.len;
     diff->cause_name = first->causes[0];
     for (const WhyShift *shift = first; shift < first + facts->shifts.len; shift++) {
         WhyMove move = {.slower = shift->slower};
@@ -195,13 +204,14 @@ static bool compare(WhyDiff *diff, WhyFacts *facts, const WhyDiffQuery *query)
         return false;
     if (has_paths && !why_shifts_find(surveys, &facts->costs, least, &facts->shifts))
         return false;
-    if (!conclude(diff, facts, least) || !list_changes(diff, facts))
-        return false;
     if (has_paths && !query->skips_names) {
         diff->tree = why_diff_tree_new(diff->memory, surveys);
-        if (!diff->tree || !why_diff_tree_judge(diff->tree, surveys->names.memory, is_sure, diff))
+        if (!diff->tree)
             return false;
     }
+    if (!conclude(diff, facts, least) || !list_changes(diff, facts) ||
+        (diff->tree && !why_diff_tree_judge(diff->tree, surveys->names.memory, is_sure, diff)))
+        return false;
     diff->sentence = why_diff_dup_sentence(diff, facts);
     return true;
 }
@@ -244,4 +254,11 @@ const char *why_verdict_get_title(WhyVerdict verdict)
                                          N_("Slower, but hidden"), N_("Faster, but hidden"),
                                          N_("Noise")};
     return _(titles[verdict]);
+}
+
+const char *why_change_get_title(const WhyChange *change)
+{
+    return change->is_spare && change->verdict == WHY_VERDICT_NOISE
+               ? _("Spare time")
+               : why_verdict_get_title(change->verdict);
 }

@@ -82,17 +82,34 @@ static bool find_value(WhyArgReader reader, const char *path, GString *text)
     return false;
 }
 
-/* The id is in the title, as threads often share a name. */
+/* The ids are in the title, as threads often share a name. */
+static char *dup_title(const WhyCapture *capture, WhyTrackId id, bool is_brief)
+{
+    const WhyTrack *track = &capture->tracks.at[id];
+    const char *name = why_track_name(capture, id);
+    const char *tid = why_capture_text(capture, track->tid);
+    g_autofree char *own_id = g_strconcat(" ", tid, NULL);
+    g_autofree char *inner_id = g_strconcat(own_id, " (", NULL);
+    const bool adds_tid =
+        tid && !g_str_has_suffix(name, tid) && !(is_brief && strstr(name, inner_id));
+    g_autofree char *process = why_group_dup_title(capture, track->group);
+    if (is_brief && tid && g_str_has_suffix(process, own_id))
+        process[strlen(process) - strlen(own_id)] = '\0';
+    const bool has_rank =
+        capture->sources.at[capture->groups.at[track->group].source].rank != WHY_NONE;
+    /* A process's title begins with its rank, and a narrow column cuts the end. */
+    const char *rank_end = is_brief && has_rank ? strstr(process, " · ") : NULL;
+    const int rank_len = rank_end ? (int)(rank_end - process) + (int)strlen(" · ") : 0;
+    return g_strdup_printf("%.*s%s%s · %s", rank_len, process, name, adds_tid ? own_id : "",
+                           process + rank_len);
+}
+
 static WhyStr find_title(WhyGrouper *grouper, WhyTrackId id)
 {
-    const WhyCapture *capture = grouper->capture;
     if (grouper->titles[id] == WHY_STR_EMPTY) {
-        const char *name = why_track_name(capture, id);
-        const char *tid = why_capture_text(capture, capture->tracks.at[id].tid);
-        const bool adds_tid = tid && !g_str_has_suffix(name, tid);
-        g_autofree char *process = why_group_dup_title(capture, capture->tracks.at[id].group);
-        grouper->titles[id] = why_strings_add_printf(
-            grouper->texts, "%s%s%s · %s", name, adds_tid ? " " : "", adds_tid ? tid : "", process);
+        g_autofree char *title =
+            dup_title(grouper->capture, id, grouper->grouping.has_brief_titles);
+        grouper->titles[id] = why_strings_add_text(grouper->texts, title);
     }
     return grouper->titles[id];
 }

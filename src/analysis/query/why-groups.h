@@ -19,6 +19,8 @@ typedef struct {
     const char *argument;
     /* Terms for why_search_as_filter(), or NULL. */
     const char *filter;
+    /* A thread's title begins with its rank, and gives each id once. */
+    bool has_brief_titles;
 } WhyGrouping;
 
 typedef struct {

@@ -348,6 +348,7 @@ static bool measure_rows(Tally *tally)
     for (size_t i = 0; i < stats->rows.len; i++) {
         tally->next_duration[i + 1] = tally->next_duration[i] + stats->rows.at[i].count;
         stats->has_cpu |= stats->rows.at[i].cpu_known_for > 0;
+        stats->has_recursion |= stats->rows.at[i].sum != stats->rows.at[i].total;
     }
     tally->durations = why_memory_array(scratch, WhyTime, tally->next_duration[stats->rows.len]);
     return tally->durations &&

@@ -32,6 +32,8 @@ typedef struct {
     uint64_t unfinished;
     /* The CPU time of some call is known. */
     bool has_cpu;
+    /* Some row's sum is not its total. */
+    bool has_recursion;
 } WhyStats;
 
 /* `grouping` may be NULL, here and below. */

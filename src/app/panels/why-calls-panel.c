@@ -181,10 +181,14 @@ static void update_caption(WhyCallsPanel *self)
 {
     g_autoptr(GString) caption = gtk_check_button_get_active(self->on_path)
                                      ? g_string_new(_("The critical path"))
-                                     : why_panel_dup_scope_title(self->session);
+                                     : why_panel_dup_counted_title(self->session);
     const WhyCallTree *tree = self->rows && !self->building ? get_view(self)->tree : NULL;
     g_autofree char *total = tree ? why_calls_dup_weight(tree, tree->calls.at[0].total) : NULL;
     g_string_append(g_string_append(caption, " · "), tree ? total : _("working…"));
+    if (tree && tree->interval > 0) {
+        g_autofree char *count = why_calls_dup_samples(tree->calls.at[0].total);
+        g_string_append(g_string_append(caption, " · "), count);
+    }
     if (tree && tree->hidden > 0 && !why_session_get_matches(self->session)) {
         g_autofree char *hidden = why_calls_dup_weight(tree, tree->hidden);
         /* Translators: an amount, such as "12 ms" or "300 samples". */
@@ -263,7 +267,7 @@ static void refresh(WhyCallsPanel *self)
     WhyPath *path = why_session_get_path(self->session);
     WhyList *matches = why_session_get_matches(self->session);
     const TreeJob job = {
-        .scope = why_session_dup_scope(self->session),
+        .scope = why_session_dup_counted_scope(self->session),
         /* The first event is the default. It is passed as WHY_NONE, so that the timer samples of
            other files count too, whatever their event is called. */
         .event = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
@@ -323,6 +327,7 @@ static WhyCallsPanel *new_panel(WhySession *session, bool is_flame)
     gtk_scrollbar_set_adjustment(self->flame_bar, why_flame_view_get_adjustment(self->flame));
 
     g_signal_connect_swapped(session, "range-changed", G_CALLBACK(refresh), self);
+    g_signal_connect_swapped(session, "counts-all-changed", G_CALLBACK(refresh), self);
     g_signal_connect_swapped(session, "matches-changed", G_CALLBACK(refresh), self);
     g_signal_connect_swapped(session, "path-changed", G_CALLBACK(on_path_changed), self);
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);

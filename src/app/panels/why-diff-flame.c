@@ -70,6 +70,19 @@ static char *dup_label(const void *data, WhyCallee callee)
                : g_strconcat(name, "  ", why_time_signed(why_diff_node_growth(node)).text, NULL);
 }
 
+/* What the table has for a node's name, so that the two can be told apart. NULL for none. */
+static char *dup_name_figures(const WhyDiff *diff, const WhyDiffNode *node)
+{
+    if (node->name == WHY_NONE || node->state != WHY_PATH_RUNNING)
+        return NULL;
+    const WhyChange *change = &diff->names.at[node->name];
+    /* Translators: two changes such as "+2 ms", and a verdict such as "Noise". */
+    return g_strdup_printf(_("From all callers: %s with its callees, %s in itself (%s)"),
+                           why_time_signed(change->growth_with_callees).text,
+                           why_time_signed(why_change_path_growth(change)).text,
+                           why_change_get_title(change));
+}
+
 static char *dup_description(const void *data, WhyCallee callee)
 {
     const WhyDiff *diff = data;
@@ -80,11 +93,16 @@ static char *dup_description(const void *data, WhyCallee callee)
             ? g_strdup("")
             : why_text_dup_printable(diff->names.at[node->name].name, WHY_TEXT_NAME_CHARS);
     /* Translators: a word such as "Slower", two lengths of time, and their difference. */
-    g_autofree char *times = g_strdup_printf(
-        _("%s: from %s to %s (%s) on the critical path"), _(tone_titles[node->tone]),
-        why_time_brief(node->times[WHY_OLD]).text, why_time_brief(node->times[WHY_NEW]).text,
-        why_time_signed(why_diff_node_growth(node)).text);
-    return g_strconcat(caller, *caller ? " " : "", name, "\n", times, NULL);
+    g_autofree char *times =
+        g_strdup_printf(node->state == WHY_PATH_RUNNING
+                            ? _("%s: from %s to %s (%s) here, with its callees and waits")
+                            : _("%s: from %s to %s (%s) on the critical path"),
+                        _(tone_titles[node->tone]), why_time_brief(node->times[WHY_OLD]).text,
+                        why_time_brief(node->times[WHY_NEW]).text,
+                        why_time_signed(why_diff_node_growth(node)).text);
+    g_autofree char *whole = dup_name_figures(diff, node);
+    return g_strconcat(caller, *caller ? " " : "", name, "\n", times, whole ? "\n" : NULL, whole,
+                       NULL);
 }
 
 static void draw_legend(WhyDrawList *list, const WhyPalette *palette, WhyBox box)
@@ -103,11 +121,6 @@ static void draw_legend(WhyDrawList *list, const WhyPalette *palette, WhyBox box
 }
 
 static const WhyFlameLook look = {dup_label, get_fill, dup_description, draw_legend};
-
-const WhyComparison *why_diff_flame_get_comparison(WhyDiffFlame *self)
-{
-    return self->rows ? self->rows->source : NULL;
-}
 
 /* The depth at which the cause changed most, or 0. */
 static uint32_t find_depth_of_cause(const WhyDiff *diff)
@@ -146,9 +159,14 @@ bool why_diff_flame_set_rows(WhyDiffFlame *self, WhyTableRows *rows)
     return true;
 }
 
+static gboolean why_diff_flame_grab_focus(GtkWidget *widget)
+{
+    return gtk_widget_grab_focus(GTK_WIDGET(WHY_DIFF_FLAME(widget)->flame));
+}
+
 static void on_node_chosen(WhyDiffFlame *self, uint32_t node)
 {
-    const WhyDiff *diff = why_diff_flame_get_comparison(self)->diff;
+    const WhyDiff *diff = ((const WhyComparison *)self->rows->source)->diff;
     if (node > 0)
         g_signal_emit(self, chosen_signal, 0,
                       diff->tree->nodes.at[self->view->nodes.at[node].callee].name);
@@ -166,6 +184,7 @@ static void why_diff_flame_dispose(GObject *object)
 static void why_diff_flame_class_init(WhyDiffFlameClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = why_diff_flame_dispose;
+    GTK_WIDGET_CLASS(class)->grab_focus = why_diff_flame_grab_focus;
     chosen_signal = g_signal_new("chosen", WHY_TYPE_DIFF_FLAME, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 }

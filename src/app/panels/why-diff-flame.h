@@ -11,5 +11,3 @@ G_DECLARE_FINAL_TYPE(WhyDiffFlame, why_diff_flame, WHY, DIFF_FLAME, AdwBin)
 
 /* `rows` are of why_diff_table, or NULL. False if they have no tree to show. */
 bool why_diff_flame_set_rows(WhyDiffFlame *self, WhyTableRows *rows);
-/* May be NULL. */
-const WhyComparison *why_diff_flame_get_comparison(WhyDiffFlame *self);

@@ -29,13 +29,19 @@ G_DEFINE_FINAL_TYPE(WhyFlameView, why_flame_view, GTK_TYPE_WIDGET)
 
 static unsigned chosen_signal;
 
+char *why_calls_dup_samples(int64_t count)
+{
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s sample", "%s samples", count),
+                           why_text_count(count).text);
+}
+
 char *why_calls_dup_weight(const WhyCallTree *tree, int64_t weight)
 {
     const WhyShortText count = why_text_count(weight);
+    const WhyTime time = why_call_tree_time_of(tree, weight);
+    if (time != WHY_TIME_NONE)
+        return g_strdup(why_time_brief(time).text);
     switch (tree->unit) {
-    case WHY_WEIGHT_SAMPLES:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s sample", "%s samples", weight),
-                               count.text);
     case WHY_WEIGHT_CYCLES:
         return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s cycle", "%s cycles", weight),
                                count.text);
@@ -45,7 +51,7 @@ char *why_calls_dup_weight(const WhyCallTree *tree, int64_t weight)
     case WHY_WEIGHT_BYTES:
         return g_format_size(weight);
     default:
-        return g_strdup(why_time_brief(weight).text);
+        return why_calls_dup_samples(weight);
     }
 }
 

@@ -18,5 +18,6 @@ GtkAdjustment *why_flame_view_get_adjustment(WhyFlameView *self);
 
 /* "120 samples", "9,000 cycles" or "3 ms". */
 char *why_calls_dup_weight(const WhyCallTree *tree, int64_t weight);
+char *why_calls_dup_samples(int64_t count);
 /* The weight in percent of the whole tree's. */
 char *why_calls_dup_share(const WhyCallTree *tree, int64_t weight);

@@ -1,4 +1,4 @@
-/* The Path panel: the critical path that is shown, summed or in order. */
+/* The Path Steps panel: the critical path that is shown, summed or in order. */
 #include "why-panel.h"
 
 #include "why-path-commands.h"
@@ -79,7 +79,7 @@ static const char *const choices[] = {[WHY_PATH_BY_NAME] = N_("By name"),
                                       NULL};
 
 const WhyPanelKind why_path_panel = {
-    .title = N_("Path"),
+    .title = N_("Path Steps"),
     .table = &why_path_table,
     .applies = applies,
     .signals = {"path-changed"},

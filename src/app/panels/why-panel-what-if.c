@@ -1,4 +1,4 @@
-/* The What If panel. Each row estimates the frame with that one name scaled by the chosen factor,
+/* The Gains panel. Each row estimates the frame with that one name scaled by the chosen factor,
  * and nothing else changed. Picking a row makes it the trial of the session's experiment. */
 #include "why-panel.h"
 
@@ -98,7 +98,7 @@ static uint32_t locate(WhySession *session, const WhyTableRows *rows)
 }
 
 const WhyPanelKind why_what_if_panel = {
-    .title = N_("What If"),
+    .title = N_("Gains"),
     .table = &why_what_if_table,
     .applies = applies,
     .signals = {"range-changed"},

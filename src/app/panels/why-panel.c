@@ -16,10 +16,6 @@ struct _WhyPanel {
     GtkDropDown *choices;
     GtkEditable *filter;
     WhyTableView *table;
-    GtkBox *body;
-    GtkWidget *side;
-    GtkWidget *picture;
-    GtkToggleButton *as_table;
     GtkNotebook *notebook;
 
     WhySession *session;
@@ -46,6 +42,12 @@ GString *why_panel_dup_scope_title(WhySession *session)
     else
         g_string_assign(title, _("Whole capture"));
     return title;
+}
+
+GString *why_panel_dup_counted_title(WhySession *session)
+{
+    return why_session_counts_all(session) ? g_string_new(_("Whole capture"))
+                                           : why_panel_dup_scope_title(session);
 }
 
 static void update_caption(WhyPanel *self)
@@ -76,24 +78,9 @@ static void follow_selection(WhyPanel *self)
         why_table_view_show_row(self->table, self->kind->locate(self->session, rows));
 }
 
-static void show_picture_or_table(WhyPanel *self)
-{
-    const bool is_picture = gtk_widget_get_visible(GTK_WIDGET(self->as_table)) &&
-                            !gtk_toggle_button_get_active(self->as_table);
-    gtk_widget_set_visible(self->picture, is_picture);
-    gtk_widget_set_visible(GTK_WIDGET(self->table), !is_picture);
-}
-
 static void on_found(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyPanel *self = owner;
-    if (self->side)
-        self->kind->update_side(self->side, rows);
-    if (self->picture) {
-        gtk_widget_set_visible(GTK_WIDGET(self->as_table),
-                               self->kind->update_picture(self->picture, rows));
-        show_picture_or_table(self);
-    }
     why_table_view_set_rows(self->table, rows);
     update_caption(self);
     if (error)
@@ -183,13 +170,6 @@ GtkWidget *why_panel_add(GtkNotebook *notebook, int tab, WhySession *session,
                                        _(kind->filter_hint), -1);
     }
 
-    if (kind->new_picture) {
-        gtk_box_prepend(self->body, self->picture = kind->new_picture(session));
-        show_picture_or_table(self);
-    }
-    if (kind->new_side)
-        gtk_box_append(self->body, self->side = kind->new_side());
-
     self->notebook = notebook;
     gtk_widget_set_visible(GTK_WIDGET(self), kind->applies(session));
     gtk_notebook_insert_page(notebook, GTK_WIDGET(self), gtk_label_new(_(kind->title)), tab);
@@ -226,13 +206,10 @@ static void why_panel_class_init(WhyPanelClass *class)
     gtk_widget_class_set_template_from_resource(widget_class, WHY_RESOURCE_PATH "/why-panel.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, caption);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, button);
-    gtk_widget_class_bind_template_child(widget_class, WhyPanel, as_table);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, choices);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, filter);
-    gtk_widget_class_bind_template_child(widget_class, WhyPanel, body);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, table);
     gtk_widget_class_bind_template_callback(widget_class, refresh);
-    gtk_widget_class_bind_template_callback(widget_class, show_picture_or_table);
     gtk_widget_class_bind_template_callback(widget_class, on_row_chosen);
 }
 

@@ -35,13 +35,6 @@ typedef struct {
     /* A button's label, and its action. */
     const char *button;
     const char *action;
-    /* A widget beside the table. It is updated with NULL when there are no rows. */
-    GtkWidget *(*new_side)(void);
-    void (*update_side)(GtkWidget *side, const WhyTableRows *rows);
-    /* A widget in the table's place, until the user asks for the table. Updating it gives false if
-     * the rows, which may be NULL, have nothing for it to show. */
-    GtkWidget *(*new_picture)(WhySession *session);
-    bool (*update_picture)(GtkWidget *picture, WhyTableRows *rows);
 
     /* Gathers the inputs of the panel's analysis, and calls why_rows_job_start(). */
     void (*start_job)(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver);
@@ -56,7 +49,6 @@ typedef struct {
 extern const WhyPanelKind why_hitch_panel;
 extern const WhyPanelKind why_path_panel;
 extern const WhyPanelKind why_what_if_panel;
-extern const WhyPanelKind why_diff_panel;
 extern const WhyPanelKind why_task_panel;
 extern const WhyPanelKind why_gpu_panel;
 extern const WhyPanelKind why_log_panel;
@@ -70,3 +62,5 @@ void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, boo
 
 /* "Frame 3 (16 ms)", "Selected range (2 ms)" or "Whole capture". */
 GString *why_panel_dup_scope_title(WhySession *session);
+/* The same for why_session_dup_counted_scope(). */
+GString *why_panel_dup_counted_title(WhySession *session);

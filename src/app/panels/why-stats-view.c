@@ -38,7 +38,7 @@ G_DEFINE_FINAL_TYPE(WhyStatsView, why_stats_view, ADW_TYPE_BIN)
 
 static void update_caption(WhyStatsView *self)
 {
-    g_autoptr(GString) caption = why_panel_dup_scope_title(self->session);
+    g_autoptr(GString) caption = why_panel_dup_counted_title(self->session);
     const WhyTableRows *rows = why_table_view_get_rows(self->table);
     const char *nothing =
         *gtk_editable_get_text(self->filter) ? _("no slice matches the filter") : _("no slices");
@@ -72,7 +72,7 @@ static const char *get_argument(WhyStatsView *self)
 
 static Query dup_query(WhyStatsView *self)
 {
-    return (Query){.scope = why_session_dup_scope(self->session),
+    return (Query){.scope = why_session_dup_counted_scope(self->session),
                    .by = MIN(gtk_drop_down_get_selected(self->group_by), WHY_BY_NAME_AND_ARGUMENT),
                    .argument = g_strdup(get_argument(self)),
                    .filter = g_strdup(gtk_editable_get_text(self->filter)),
@@ -93,7 +93,8 @@ static WhyTableRows *find_stats(void *inputs, const WhyCapture *capture, GCancel
                                 GError **error)
 {
     const Query *query = inputs;
-    const WhyGrouping grouping = {query->by, query->argument, query->filter};
+    const WhyGrouping grouping = {query->by, query->argument, query->filter,
+                                  .has_brief_titles = true};
     return why_stat_rows_new(capture, &query->scope, &grouping, cancellable, error);
 }
 
@@ -126,7 +127,8 @@ static WhyTableRows *find_instances(void *inputs, const WhyCapture *capture,
                                     GCancellable *cancellable, GError **error)
 {
     const Query *query = inputs;
-    const WhyGrouping grouping = {query->by, query->argument, query->filter};
+    const WhyGrouping grouping = {query->by, query->argument, query->filter,
+                                  .has_brief_titles = true};
     return why_rows_of_slices(capture, why_stats_list_instances(capture, &query->scope, &grouping,
                                                                 query->name, query->group,
                                                                 cancellable, error));
@@ -281,6 +283,8 @@ void why_stats_view_set_session(WhyStatsView *self, WhySession *session)
     why_table_view_set_table(self->table, &why_stats_table);
     why_results_set_session(self->instances, session, true);
     g_signal_connect_object(session, "range-changed", G_CALLBACK(on_slices_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(session, "counts-all-changed", G_CALLBACK(on_slices_changed), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(session, "frames-changed", G_CALLBACK(update_caption), self,
                             G_CONNECT_SWAPPED);

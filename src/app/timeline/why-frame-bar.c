@@ -105,14 +105,23 @@ static void on_analysed(WhyFrameBar *self, WhyFound found)
         on_causes_changed(self);
 }
 
+static char *dup_source_name(WhyFrameBar *self)
+{
+    const WhyCapture *capture = why_session_get_capture(self->session);
+    g_autofree char *name = self->source.counter == WHY_NONE
+                                ? why_node_name_dup_text(capture, self->source.name)
+                                : g_strdup(why_track_name(capture, self->source.counter));
+    return why_text_dup_printable(name, WHY_TEXT_NAME_CHARS);
+}
+
 static void set_mode(WhyFrameBar *self, Mode mode)
 {
     self->mode = mode;
     g_simple_action_set_state(self->mode_action, g_variant_new_string(mode_names[mode]));
-    gtk_label_set_text(self->plot_name, mode == DURATIONS                  ? _("Duration")
-                                        : mode == CAUSES                   ? _("Causes")
-                                        : self->source.counter == WHY_NONE ? _("Name")
-                                                                           : _("Counter"));
+    g_autofree char *name = mode == VALUES ? dup_source_name(self)
+                                           : g_strdup(mode == CAUSES ? _("Causes") : _("Duration"));
+    gtk_label_set_text(self->plot_name, name);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->plot_name), mode == VALUES ? name : NULL);
     start_plot(self);
 }
 

@@ -22,11 +22,13 @@ void why_describe(GtkWidget *widget, const char *text)
 }
 
 /* GTK has no call for this, so walk down to the header, its last title, and that title's box. */
-void why_align_last_heading_right(GtkColumnView *view)
+void why_finish_last_heading(GtkColumnView *view, bool is_right_aligned, const char *tip)
 {
     GtkWidget *title = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(view)));
     GtkWidget *box = title ? gtk_widget_get_first_child(title) : NULL;
-    if (box)
+    if (title)
+        gtk_widget_set_tooltip_text(title, tip);
+    if (box && is_right_aligned)
         gtk_widget_set_halign(box, GTK_ALIGN_END);
 }
 

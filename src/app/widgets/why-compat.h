@@ -3,10 +3,12 @@
 #pragma once
 
 #include <gtk/gtk.h>
+#include <stdbool.h>
 
 /* Has screen readers speak the text. Does nothing before GTK 4.14. */
 void why_announce(GtkWidget *widget, const char *text);
 /* Sets the description that screen readers read, and announces it if the widget has the focus. */
 void why_describe(GtkWidget *widget, const char *text);
-void why_align_last_heading_right(GtkColumnView *view);
+/* `tip` may be NULL. */
+void why_finish_last_heading(GtkColumnView *view, bool is_right_aligned, const char *tip);
 void why_scroll_to_row(GtkColumnView *view, unsigned row);

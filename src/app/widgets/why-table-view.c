@@ -96,6 +96,7 @@ struct _WhyTableView {
 G_DEFINE_FINAL_TYPE(WhyTableView, why_table_view, ADW_TYPE_BIN)
 
 static unsigned chosen_signal;
+static unsigned activated_signal;
 static unsigned order_changed_signal;
 /* Makes every cell fill itself again. */
 static unsigned refill_signal;
@@ -277,10 +278,13 @@ static void on_sorter_changed(WhyTableView *self, GtkSorterChange change, GtkSor
 
 static void on_activated(WhyTableView *self, unsigned number)
 {
-    if (number < count_rows(self) && self->table->toggle)
+    if (number >= count_rows(self))
+        return;
+    if (self->table->toggle)
         toggle_row(self, number);
-    else if (number < count_rows(self))
+    else
         g_signal_emit(self, chosen_signal, 0, number);
+    g_signal_emit(self, activated_signal, 0);
 }
 
 static void on_selected(WhyTableView *self, GParamSpec *property, GtkSingleSelection *selection)
@@ -353,8 +357,8 @@ static void append_column(WhyTableView *self, WhyTableColumn *column)
     /* Rows of several lines would run into each other. */
     if (column->wraps)
         gtk_column_view_set_show_row_separators(self->view, TRUE);
-    if (!why_cell_type_is_text(column->type))
-        why_align_last_heading_right(self->view);
+    why_finish_last_heading(self->view, !why_cell_type_is_text(column->type),
+                            column->tip ? _(column->tip) : NULL);
 }
 
 void why_table_view_set_table(WhyTableView *self, const WhyTable *table)
@@ -511,6 +515,8 @@ static void why_table_view_class_init(WhyTableViewClass *class)
     G_OBJECT_CLASS(class)->dispose = why_table_view_dispose;
     chosen_signal = g_signal_new("chosen", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+    activated_signal = g_signal_new("activated", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 0);
     order_changed_signal = g_signal_new("order-changed", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0,
                                         NULL, NULL, NULL, G_TYPE_NONE, 0);
     refill_signal = g_signal_new("refill", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,

@@ -2,6 +2,7 @@
  * not matter, and it leaves sorting to its owner, which does that in a job. Its signals:
  *
  *   chosen (number)     the user picked a row, or opened or closed one of a tree
+ *   activated           after "chosen", if that was by Enter or a double click
  *   order-changed       the user clicked a heading; see why_table_view_get_order() */
 #pragma once
 

@@ -16,8 +16,8 @@ typedef enum {
 
 typedef void (*WhyChosen)(GtkWindow *parent, GFile *file);
 
-/* Calls `chosen` unless the user cancels. `folder` and `name` are suggested for a file to write,
- * and NULL otherwise. */
+/* Calls `chosen` unless the user cancels. It starts in `folder`, and suggests `name` for a file to
+ * write. Both may be NULL. */
 void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const char *name,
                      WhyChosen chosen);
 /* Asks the user to confirm a loss of data. If they press `button`, `agreed` is called with `parent`

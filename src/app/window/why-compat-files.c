@@ -83,8 +83,7 @@ void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const c
     g_autoptr(GListModel) filters = new_filters(choice);
     g_autoptr(GtkFileDialog) dialog = g_object_new(
         GTK_TYPE_FILE_DIALOG, "title", _(kinds[choice].title), "filters", filters, NULL);
-    if (name)
-        g_object_set(dialog, "initial-folder", folder, "initial-name", name, NULL);
+    g_object_set(dialog, "initial-folder", folder, "initial-name", name, NULL);
     (choice == WHY_CHOOSE_CAPTURE  ? gtk_file_dialog_open
      : choice == WHY_CHOOSE_FOLDER ? gtk_file_dialog_select_folder
                                    : gtk_file_dialog_save)(dialog, parent, NULL, on_chosen,
@@ -112,10 +111,10 @@ void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const c
         g_autoptr(GtkFileFilter) filter = g_list_model_get_item(filters, i);
         gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(dialog), filter);
     }
-    if (name) {
+    if (folder)
         gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(dialog), folder, NULL);
+    if (name)
         gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
-    }
     g_signal_connect(dialog, "response", G_CALLBACK(on_response),
                      new_request(parent, choice, chosen));
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);

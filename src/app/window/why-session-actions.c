@@ -290,6 +290,8 @@ static const Command commands[] = {
     {"findings", ALWAYS, WHY_PAGE_FINDINGS, .call_with = toggle_page, .keeps_page = true},
     {"graph", WITH_TASKS, WHY_PAGE_GRAPH, .call_with = toggle_page, .keeps_page = true},
     {"what-if", WITH_FRAMES, WHY_PAGE_WHAT_IF, .call_with = toggle_page, .keeps_page = true},
+    {"comparison", ALWAYS, WHY_PAGE_COMPARISON, .call_with = toggle_page, .keeps_page = true},
+    {"count-all", ALWAYS, .call = why_session_toggle_counts_all, .keeps_page = true},
     {"zoom-in", ALWAYS, 1, .run = zoom},
     {"zoom-out", ALWAYS, -1, .run = zoom},
     {"pan-left", ALWAYS, -1, .run = pan},
@@ -427,7 +429,8 @@ static void choose_budget(GSimpleAction *action, GVariant *rate, void *session)
 static const char *const page_names[] = {[WHY_PAGE_FINDINGS] = "findings",
                                          [WHY_PAGE_TIMELINE] = "timeline",
                                          [WHY_PAGE_GRAPH] = "graph",
-                                         [WHY_PAGE_WHAT_IF] = "what-if"};
+                                         [WHY_PAGE_WHAT_IF] = "what-if",
+                                         [WHY_PAGE_COMPARISON] = "comparison"};
 
 static void choose_page(GSimpleAction *action, GVariant *name, void *session)
 {

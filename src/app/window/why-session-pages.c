@@ -3,6 +3,8 @@
 
 #define LOW_HEIGHT 760
 
+#include "why-calls-panel.h"
+#include "why-comparison-page.h"
 #include "why-findings-page.h"
 #include "why-keys.h"
 #include "why-task-graph-view.h"
@@ -10,7 +12,9 @@
 void why_session_view_focus_page(WhySessionView *self)
 {
     const WhyPage page = why_session_get_page(self->session);
-    GtkWidget *cover = page == WHY_PAGE_FINDINGS ? self->findings_page : self->graph_page;
+    GtkWidget *cover = page == WHY_PAGE_FINDINGS     ? self->findings_page
+                       : page == WHY_PAGE_COMPARISON ? self->comparison_page
+                                                     : self->graph_page;
     if (page == WHY_PAGE_TIMELINE)
         gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
     else if (page == WHY_PAGE_WHAT_IF)
@@ -34,14 +38,16 @@ static void show_page(WhySessionView *self)
     const WhyPage page = why_session_get_page(self->session);
     GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
     GtkWidget *focus = root ? gtk_root_get_focus(root) : NULL;
+    const bool covers_all = page == WHY_PAGE_FINDINGS || page == WHY_PAGE_COMPARISON;
     /* Typing a search leads to the timeline, and a panel's rows to a page. Both keep the focus. */
     const bool keeps_focus =
-        focus && page != WHY_PAGE_FINDINGS &&
+        focus && !covers_all &&
         (GTK_IS_EDITABLE(focus) ? page == WHY_PAGE_TIMELINE &&
                                       !gtk_widget_is_ancestor(focus, GTK_WIDGET(self->changes))
                                 : gtk_widget_is_ancestor(focus, GTK_WIDGET(self->panels)));
     gtk_widget_set_visible(self->findings_page, page == WHY_PAGE_FINDINGS);
-    set_covered(GTK_WIDGET(self->side_pane), page == WHY_PAGE_FINDINGS);
+    gtk_widget_set_visible(self->comparison_page, page == WHY_PAGE_COMPARISON);
+    set_covered(GTK_WIDGET(self->side_pane), covers_all);
     set_covered(self->timeline_page, page != WHY_PAGE_TIMELINE);
     gtk_widget_set_visible(self->graph_page, page == WHY_PAGE_GRAPH);
     gtk_widget_set_visible(GTK_WIDGET(self->what_if), page == WHY_PAGE_WHAT_IF);
@@ -58,6 +64,8 @@ static void show_page(WhySessionView *self)
 static void show_page_buttons(WhySessionView *self)
 {
     gtk_widget_set_visible(self->graph_button, why_session_has_page(self->session, WHY_PAGE_GRAPH));
+    gtk_widget_set_visible(self->comparison_button,
+                           why_session_has_page(self->session, WHY_PAGE_COMPARISON));
     gtk_widget_set_visible(self->what_if_button,
                            why_session_has_page(self->session, WHY_PAGE_WHAT_IF));
 }
@@ -89,6 +97,8 @@ void why_session_view_set_up_pages(WhySessionView *self)
     why_task_graph_view_set_session(graph, self->session);
     why_keys_install(GTK_WIDGET(graph), WHY_IN_GRAPH);
     adw_bin_set_child(ADW_BIN(self->graph_page), GTK_WIDGET(graph));
+    adw_bin_set_child(ADW_BIN(self->comparison_page), why_comparison_page_new(self->session));
+    follow(self, self->session, "baseline-changed", G_CALLBACK(show_page_buttons));
     follow(self, self->session, "page-changed", G_CALLBACK(show_page));
     follow(self, self->session, "frames-changed", G_CALLBACK(show_page_buttons));
     follow(self, self->panels, "switch-page", G_CALLBACK(on_panel_switched));
@@ -155,10 +165,22 @@ static void on_range_changed(WhySessionView *self)
         open_drawer(self);
 }
 
-static void on_baseline_chosen(WhySessionView *self)
+/* The switch is there only where it makes a difference. */
+static void show_counts_all(WhySessionView *self)
 {
-    open_drawer(self);
-    why_session_set_page(self->session, WHY_PAGE_TIMELINE);
+    GtkWidget *panel = why_session_view_get_panel(self);
+    gtk_check_button_set_active(self->counts_all, why_session_counts_all(self->session));
+    gtk_widget_set_visible(GTK_WIDGET(self->counts_all),
+                           why_session_get_state(self->session)->has_range &&
+                               gtk_widget_get_visible(self->drawer) &&
+                               (WHY_IS_STATS_VIEW(panel) || WHY_IS_CALLS_PANEL(panel)));
+}
+
+static void on_counts_all_toggled(WhySessionView *self)
+{
+    if ((bool)gtk_check_button_get_active(self->counts_all) !=
+        why_session_counts_all(self->session))
+        why_session_toggle_counts_all(self->session);
 }
 
 void why_session_view_set_up_drawer(WhySessionView *self)
@@ -171,7 +193,11 @@ void why_session_view_set_up_drawer(WhySessionView *self)
     follow(self, self->drawer, "notify::visible", G_CALLBACK(on_drawer_toggled));
     follow(self, self->bottom_pane, "notify::position-set", G_CALLBACK(on_handle_moved));
     follow(self, self->session, "range-changed", G_CALLBACK(on_range_changed));
-    follow(self, self->session, "baseline-chosen", G_CALLBACK(on_baseline_chosen));
+    follow(self, self->counts_all, "toggled", G_CALLBACK(on_counts_all_toggled));
+    follow(self, self->session, "counts-all-changed", G_CALLBACK(show_counts_all));
+    follow(self, self->session, "range-changed", G_CALLBACK(show_counts_all));
+    follow(self, self->panels, "notify::page", G_CALLBACK(show_counts_all));
+    follow(self, self->drawer, "notify::visible", G_CALLBACK(show_counts_all));
     gtk_widget_set_visible(self->drawer, FALSE);
     on_range_changed(self);
 }

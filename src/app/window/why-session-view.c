@@ -121,8 +121,8 @@ static void on_analysed(WhySessionView *self, WhyFound found)
 WhySessionView *why_session_view_new(WhySession *session)
 {
     static const WhyPanelKind *const panels[] = {
-        &why_hitch_panel, &why_path_panel, &why_what_if_panel, &why_diff_panel,
-        &why_task_panel,  &why_gpu_panel,  &why_log_panel,     &why_note_panel};
+        &why_hitch_panel, &why_path_panel, &why_what_if_panel, &why_task_panel,
+        &why_gpu_panel,   &why_log_panel,  &why_note_panel};
     WhySessionView *self = g_object_new(WHY_TYPE_SESSION_VIEW, NULL);
     self->session = g_object_ref(session);
     why_keys_show_in_menu(G_MENU(self->context_menu));
@@ -261,7 +261,10 @@ static void why_session_view_class_init(WhySessionViewClass *class)
     BIND(timeline_page);
     BIND(graph_page);
     BIND(graph_button);
+    BIND(comparison_page);
+    BIND(comparison_button);
     BIND(drawer_button);
+    BIND(counts_all);
     BIND(track_filter);
     BIND(hidden_tracks);
     BIND(search_box);

@@ -32,6 +32,8 @@ struct _WhySessionView {
     GtkWidget *findings_page;
     GtkWidget *graph_page;
     GtkWidget *graph_button;
+    GtkWidget *comparison_page;
+    GtkWidget *comparison_button;
     /* While it is shown, `changes` takes the inspector's place. */
     WhyWhatIfView *what_if;
     GtkWidget *what_if_button;
@@ -43,6 +45,7 @@ struct _WhySessionView {
     /* The notebook without its tabs, which stay in sight while this is hidden. */
     GtkWidget *drawer;
     GtkButton *drawer_button;
+    GtkCheckButton *counts_all;
     /* Where the user dragged the top of the open drawer, or 0. */
     int drawer_position;
     bool typical_gave_way;

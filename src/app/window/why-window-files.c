@@ -120,10 +120,13 @@ static void on_older_chosen(GtkWindow *window, GFile *file)
     why_workspace_compare(workspace_of(window), older->workspace);
 }
 
-/* The rows of the panel in front. NULL, with a message, if there are none. */
+/* The rows of the comparison or else the panel in front. NULL, with a message, if there are none.
+ */
 static WhyTableRows *find_rows(WhyWindow *self)
 {
-    GtkWidget *panel = why_session_view_get_panel(self->view);
+    GtkWidget *panel = gtk_widget_get_visible(self->view->comparison_page)
+                           ? self->view->comparison_page
+                           : why_session_view_get_panel(self->view);
     WhyTableView *table = gtk_widget_get_mapped(panel) ? why_table_view_find(panel) : NULL;
     WhyTableRows *rows = table ? why_table_view_get_rows(table) : NULL;
     if (rows && rows->len > 0)
@@ -222,14 +225,14 @@ static const FileAction file_actions[] = {
     {"export-table", WHY_CHOOSE_TABLE, on_table_file_chosen, ".csv"},
 };
 
-/* Suggests a file beside the first capture, and named after it. */
-static void ask_where_to_save(GtkWindow *window, const FileAction *asked)
+/* Starts beside the first capture, and names a file to write after it. */
+static void ask_beside_capture(GtkWindow *window, const FileAction *asked, GFile *capture)
 {
-    GFile *capture = why_file_list_at(why_workspace_get_files(workspace_of(window)), 0)->file;
     g_autoptr(GFile) folder = g_file_get_parent(capture);
     g_autofree char *stem = why_file_dup_name(capture);
     stem[strcspn(stem, "./")] = '\0';
-    g_autofree char *name = g_strconcat(*stem ? stem : "capture", asked->suffix, NULL);
+    g_autofree char *name =
+        asked->suffix ? g_strconcat(*stem ? stem : "capture", asked->suffix, NULL) : NULL;
     why_choose_file(window, asked->choice, folder ? folder : capture, name, asked->chosen);
 }
 
@@ -238,10 +241,11 @@ static void ask_for_file(GSimpleAction *action, GVariant *parameter, void *windo
     const FileAction *asked = file_actions;
     while (strcmp(asked->name, g_action_get_name(G_ACTION(action))) != 0)
         asked++;
-    if (!asked->suffix)
+    const WhyFileList *files = why_workspace_get_files(workspace_of(window));
+    if (!WHY_WINDOW(window)->view || !files)
         why_choose_file(window, asked->choice, NULL, NULL, asked->chosen);
     else if (asked->choice != WHY_CHOOSE_TABLE || find_rows(window))
-        ask_where_to_save(window, asked);
+        ask_beside_capture(window, asked, why_file_list_at(files, 0)->file);
 }
 
 static void open_recent_activated(GSimpleAction *action, GVariant *uri, void *window)

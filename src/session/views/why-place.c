@@ -111,7 +111,7 @@ bool why_place_equal(const WhyPlace *a, const WhyPlace *b)
            g_strcmp0(a->track, b->track) == 0 && a->row == b->row && a->time == b->time &&
            a->index_at_time == b->index_at_time && a->has_range == b->has_range &&
            a->range.start == b->range.start && a->range.end == b->range.end &&
-           a->shows_findings == b->shows_findings;
+           a->shows_findings == b->shows_findings && a->shows_comparison == b->shows_comparison;
 }
 
 static void resolve_on_track(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)

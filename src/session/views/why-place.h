@@ -65,8 +65,9 @@ typedef struct {
     /* The keys of the range's tracks, or NULL for all tracks. */
     GStrv range_tracks;
 
-    /* Only the history has this. */
+    /* Only the history has these. */
     bool shows_findings;
+    bool shows_comparison;
 } WhyPlace;
 
 WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,

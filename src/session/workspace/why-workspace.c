@@ -72,8 +72,18 @@ bool why_workspaces_cover(GFile *file)
 void why_workspace_compare(WhyWorkspace *self, WhyWorkspace *older)
 {
     g_set_weak_pointer(&older->newer, self);
-    if (older->session)
+    if (older->session) {
         why_session_set_baseline(self->session, older->session);
+        why_session_set_page(self->session, WHY_PAGE_COMPARISON);
+    }
+}
+
+WhyWorkspace *why_workspace_find(const WhySession *session)
+{
+    for (const GSList *open = open_workspaces; session && open; open = open->next)
+        if (WHY_WORKSPACE(open->data)->session == session)
+            return open->data;
+    return NULL;
 }
 
 /* Keeps a comparison going after a load: the new session replaces `old`, which may be NULL, whether
@@ -83,8 +93,10 @@ static void keep_comparing(WhyWorkspace *self, WhySession *old)
     WhySession *newer = self->newer ? self->newer->session : NULL;
     if (newer && (!old || why_session_get_baseline(newer) == old))
         why_session_set_baseline(newer, self->session);
-    if (newer && !old)
+    if (newer && !old) {
+        why_session_set_page(newer, WHY_PAGE_COMPARISON);
         g_signal_emit_by_name(self->newer, "baseline-loaded");
+    }
     if (old && why_session_get_baseline(old))
         why_session_set_baseline(self->session, why_session_get_baseline(old));
 }

@@ -54,6 +54,8 @@ void why_workspace_cancel(WhyWorkspace *self);
 /* Makes the session of `older` this session's baseline: now or once it has loaded, and again
  * whenever either is reloaded. */
 void why_workspace_compare(WhyWorkspace *self, WhyWorkspace *older);
+/* The workspace that has the session, or NULL. */
+WhyWorkspace *why_workspace_find(const WhySession *session);
 
 /* Whether all of a view's captures are open here, at the same offsets. */
 bool why_workspace_fits_view(WhyWorkspace *self, const WhySavedView *view);
