@@ -1,5 +1,6 @@
 /* The whylate program: its command line, its application-wide actions, and how it ends. */
 #include "why-compat-dialogs.h"
+#include "why-compat.h"
 #include "why-config.h"
 #include "why-install.h"
 #include "why-keys.h"
@@ -52,6 +53,7 @@ static void on_startup(GtkApplication *application)
                                     application);
     why_keys_check("app.", G_ACTION_MAP(application));
     gtk_window_set_default_icon_name(WHY_APP_ID);
+    why_let_clicks_through_tooltips();
     for (size_t i = 0; i < G_N_ELEMENTS(quit_signals); i++)
         g_unix_signal_add(quit_signals[i], on_signal, application);
 }

@@ -39,18 +39,18 @@ static bool has_path(const void *comparison)
     return ((const WhyComparison *)comparison)->diff->tree != NULL;
 }
 
+static const char ran_tip[] =
+    N_("How long it ran itself, on all threads. A slice includes its sampled functions and, "
+       "without scheduler data, its time off the CPU.");
+
 static const WhyTableColumn diff_columns[] = {
     {"verdict", N_("Verdict"), WHY_CELL_TEXT, .get = get_verdict, .width = 18,
      .tip = N_("On the name itself, and not on what it calls. Spare time is the wait for the next "
                "frame, which shrinks as work grows.")},
     {"old_ns", N_("Ran Before"), WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_OLD].time),
-     .hides_zero = true,
-     .tip = N_("How long it ran itself in the old capture, on all threads. A slice includes its "
-               "sampled functions.")},
+     .hides_zero = true, .tip = ran_tip},
     {"new_ns", N_("Ran Now"), WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_NEW].time),
-     .hides_zero = true,
-     .tip = N_("How long it ran itself in the new capture, on all threads. A slice includes its "
-               "sampled functions.")},
+     .hides_zero = true, .tip = ran_tip},
     {NULL, N_("Running"), WHY_CELL_CHANGE, .get = get_change, .hides_zero = true,
      .tip = N_("The change from Ran Before to Ran Now")},
     {"old_path_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyChange, costs[WHY_OLD].on_path)},

@@ -116,13 +116,12 @@ static void test_exports(void)
     why_driver_expect("Frame 1 (600 ms)");
     why_driver_expect("=1+1");
     save("ctrl+shift+e", "^Export the Table", table);
-    why_assert_text(
-        why_test_dup_contents(table),
-        "\xef\xbb\xbf"
-        "Name,Count,Total (ns),Self (ns),Mean (ns),Median (ns),p95 (ns),Max (ns),Sum (ns)\n"
-        "Tick,1,600000000,579999999,600000000,600000000,600000000,600000000,600000000\n"
-        "<b>%n,1,20000001,20000001,20000001,20000001,20000001,20000001,20000001\n"
-        "'=1+1,1,1500000,1500000,1500000,1500000,1500000,1500000,1500000\n");
+    why_assert_text(why_test_dup_contents(table),
+                    "\xef\xbb\xbf"
+                    "Name,Count,Total (ns),Self (ns),Mean (ns),Median (ns),p95 (ns),Max (ns)\n"
+                    "Tick,1,600000000,579999999,600000000,600000000,600000000,600000000\n"
+                    "<b>%n,1,20000001,20000001,20000001,20000001,20000001,20000001\n"
+                    "'=1+1,1,1500000,1500000,1500000,1500000,1500000,1500000\n");
 
     save("ctrl+p", "^Export a Picture", png);
     cairo_surface_t *picture = cairo_image_surface_create_from_png(png);

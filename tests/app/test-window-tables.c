@@ -42,9 +42,38 @@ static void test_panels(void)
     why_driver_quit();
 }
 
+/* Any complaint of GTK's fails the test. */
+static void test_pointer(void)
+{
+    g_autofree char *json = g_strdelimit(g_strdup(trace), "'", '"');
+    g_autofree char *path = why_test_dup_temp_file("loads.json", json, -1);
+    why_driver_start(path);
+    why_driver_expect("52 µs · 1 thread");
+    why_driver_do("key ctrl+1 ctrl+F9 ctrl+a");
+    why_driver_expect("Selected range (52 µs)");
+    why_driver_click("Whole capture");
+    why_driver_expect_gone("Selected range (52 µs)");
+    why_driver_do("key o");
+    why_driver_expect("Selected range (52 µs)");
+
+    /* Press where a heading's tooltip is, and hold on until it is gone. */
+    const WhyRect total = why_driver_expect("Total");
+    const int x = total.x + total.width / 2;
+    why_driver_do("mousemove %d %d sleep 0.1 mousemove %d %d sleep 1", x - 1, total.y + 4, x,
+                  total.y + 4);
+    why_driver_do("mousemove_relative 0 40 mousedown 1 sleep 0.3 mouseup 1");
+    why_driver_expect("? found");
+
+    why_driver_click("How to Group Slices");
+    why_driver_click("By name and thread");
+    why_driver_expect("Thread");
+    why_driver_quit();
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/window-tables/panels", test_panels);
+    g_test_add_func("/window-tables/pointer", test_pointer);
     return g_test_run();
 }

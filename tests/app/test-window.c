@@ -432,27 +432,27 @@ static void test_calls(void)
     why_driver_start(path);
     why_driver_show_timeline();
     why_driver_click("Call Tree");
-    why_driver_expect("Whole capture · 10 samples");
+    why_driver_expect("Whole capture · 10 ms · 10 samples");
     point_at(0.25, 0);
     why_driver_do("mousedown 1");
     point_at(0.5, 0);
     point_at(0.999, 0);
     why_driver_do("mouseup 1");
-    why_driver_expect("Selected range * · 7 samples");
+    why_driver_expect("Selected range * · 7 ms · 7 samples");
     /* The inspector names the same functions. */
     why_driver_do("key F9");
     why_driver_expect_gone("Range");
     why_driver_click("Inverted");
     why_driver_click("parse");
-    why_driver_expect("4 samples in all, 4 samples in itself");
+    why_driver_expect("4 ms in all, 4 ms in itself");
     why_driver_expect("app.js:7");
 
     why_driver_do("key ctrl+Page_Down");
     why_driver_click("Flame graph");
     why_driver_do("key Down Return");
-    why_driver_expect("*\n? samples · * · fills the width");
+    why_driver_expect("*\n? ms · * · fills the width");
     why_driver_do("key BackSpace");
-    why_driver_expect("All\n7 samples · 100.0% · fills the width");
+    why_driver_expect("All\n7 ms · 100.0% · fills the width");
     why_driver_quit();
 }
 
@@ -468,7 +468,7 @@ static void test_sampled_events(void)
     why_driver_start(path);
     why_driver_show_timeline();
     why_driver_click("Call Tree");
-    why_driver_expect("Whole capture · 2 samples · cpu-clock");
+    why_driver_expect("Whole capture · * · 2 samples · cpu-clock");
     why_driver_click("cpu-clock");
     why_driver_click("page-faults");
     why_driver_expect("Whole capture · 34 events · page-faults");
@@ -503,12 +503,22 @@ static void test_diff_flame(void)
     const WhyRect flame = why_driver_expect("Flame graph of the changes");
     why_driver_do("mousemove %d %d click 1", flame.x + flame.width / 4, flame.y + 3 * 18 + 9);
     why_driver_expect("Update?Slower: from 6 ms to 10 ms (+4 ms)*");
-    why_driver_expect_gone("Nothing Selected");
     why_driver_do("key Right");
     why_driver_expect("Draw?Faster: from 5 ms to 4 ms (-1 ms)*");
-    why_driver_click("As a Table");
     why_driver_expect("Slower, and it matters");
+    why_driver_expect("older.json");
+    why_driver_click("Show in the Timeline");
     why_driver_expect_gone("Flame graph of the changes");
+    why_driver_expect("Draw\n4 ms*");
+    why_driver_do("key ctrl+shift+d");
+
+    why_driver_expect("Flame graph of the changes");
+    g_autofree char *csv = g_build_filename(why_test_make_folder(), "changes.csv", NULL);
+    why_driver_choose("ctrl+shift+e", "^Export the Table as CSV$", csv, "Save");
+    why_driver_expect("Saved*changes.csv*");
+    g_autofree char *table = why_test_dup_contents(csv);
+    why_assert_contains(table, "Update,\"Slower, and it matters\",6000000,10000000,4000000,");
+    why_driver_focus("^newer.json");
     why_driver_quit();
 }
 

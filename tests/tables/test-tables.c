@@ -262,6 +262,80 @@ static void test_call_tree(void)
     why_assert_text(dup_window_csv(frozen), opened);
 }
 
+/* Three samples, 2 ms apart. */
+static void test_samples_as_time(void)
+{
+    g_autoptr(WhyCapture) capture =
+        why_test_load("{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]},"
+                      "{'id':2,'callFrame':{'functionName':'load'}}],"
+                      "'startTime':0,'endTime':6000,'samples':[2,2,2],'timeDeltas':[0,2000,2000]}");
+    g_autoptr(WhyTableRows) rows = why_call_rows_new(
+        capture, &(WhyCallQuery){.scope = WHY_SCOPE_EVERYTHING, .of_samples = true}, false, NULL,
+        NULL);
+    why_assert_text(
+        dup_window_csv(rows),
+        "Depth,Share (%),Total (ns),Self (ns),Function\n0,100.0000,6000000,6000000,load\n");
+    g_autofree char *for_scripts = dup_for_scripts(rows, WHY_OUTPUT_CSV);
+    why_assert_contains(for_scripts, ",3,3,samples,load,");
+}
+
+static bool has_column(const WhyTableRows *rows, const char *title)
+{
+    return why_table_rows_have(rows, find_by_title(rows->table, title));
+}
+
+static void test_idle_columns(void)
+{
+    g_autoptr(WhyCapture) flat = why_script_load(slices);
+    g_autoptr(WhyCapture) nested = why_script_load("0 1 Walk dur=10; 2 1 Walk dur=5");
+    g_autoptr(WhyTableRows) once = why_stat_rows_new(flat, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
+    g_autoptr(WhyTableRows) twice =
+        why_stat_rows_new(nested, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
+    g_assert_false(has_column(once, "Sum"));
+    g_assert_true(has_column(twice, "Sum"));
+
+    g_autoptr(WhyPath) path = why_path_new();
+    g_autoptr(WhyTableRows) by_state = why_path_rows_new(flat, path, WHY_PATH_BY_STATE, NULL, NULL);
+    g_autoptr(WhyTableRows) by_name = why_path_rows_new(flat, path, WHY_PATH_BY_NAME, NULL, NULL);
+    g_autoptr(WhyTableRows) in_order =
+        why_path_rows_new(flat, path, WHY_PATH_BY_INTERVAL, NULL, NULL);
+    g_assert_false(has_column(by_state, "State") || has_column(by_state, "Thread"));
+    g_assert_true(has_column(by_name, "Thread") && !has_column(by_name, "Start"));
+    g_assert_true(has_column(in_order, "Start"));
+}
+
+/* Ten frames of 20 µs. In each, Step runs for 2 itself and calls a Step of `inner`, and then the
+ * thread sleeps until the next. */
+static WhyCapture *load_steps(int inner)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int time = 0; time < 200; time += 20)
+        g_string_append_printf(script,
+                               "%d 1 frame.begin; %d 1 Tick dur=%d; %d 1 Step dur=%d; %d 1 Step "
+                               "dur=%d; %d 1 nanosleep dur=%d; %d 1 frame.end;",
+                               time, time, inner + 3, time + 1, inner + 2, time + 2, inner,
+                               time + inner + 3, 17 - inner, time + 20);
+    return why_script_load(script->str);
+}
+
+/* Step's 5 µs more count once for it and once for its caller, and come out of the sleep. */
+static void test_changes(void)
+{
+    g_autoptr(WhyCapture) old = load_steps(1);
+    g_autoptr(WhyCapture) new = load_steps(6);
+    g_autoptr(WhyTableRows) rows =
+        why_diff_rows_new(&(WhyDiffQuery){{old, new},
+                                          {old->frame_series.at, new->frame_series.at},
+                                          .least_change = WHY_LEAST_CHANGE},
+                          NULL, NULL);
+    why_assert_text(dup_window_csv(rows),
+                    "Name,Verdict,Ran Before (ns),Ran Now (ns),Running (ns),On the Path (ns),\"Of "
+                    "That, Waits (ns)\",With Callees (ns)\n"
+                    "Step,\"Slower, but hidden\",3000,8000,5000,5000,,5000\n"
+                    "nanosleep,Spare time,,,,-5000,-5000,-5000\n"
+                    "Tick,Noise,1000,1000,,,,5000\n");
+}
+
 /* Animation is queued in frames 1 and 6, which take 31 and 29 against the usual 9. */
 static void test_findings(void)
 {
@@ -361,6 +435,9 @@ int main(int argc, char **argv)
     g_test_add_func("/tables/stats", test_stats);
     g_test_add_func("/tables/tasks", test_tasks);
     g_test_add_func("/tables/call-tree", test_call_tree);
+    g_test_add_func("/tables/samples-as-time", test_samples_as_time);
+    g_test_add_func("/tables/idle-columns", test_idle_columns);
+    g_test_add_func("/tables/changes", test_changes);
     g_test_add_func("/tables/findings", test_findings);
     g_test_add_func("/tables/window-columns", test_window_columns);
     g_test_add_func("/tables/keys-are-documented", test_keys_are_documented);

@@ -256,11 +256,13 @@ static void update_arguments(WhyStatsView *self)
     why_job_start(&self->finding_arguments, &type, &job, self);
 }
 
+/* GTK binds a row again when the pointer enters it, and its label must outlive that. */
 static void bind_listed_grouping(GtkListItemFactory *factory, GtkListItem *item)
 {
-    const char *title = gtk_string_object_get_string(gtk_list_item_get_item(item));
-    gtk_list_item_set_child(item,
-                            g_object_new(GTK_TYPE_LABEL, "label", title, "xalign", 0.0F, NULL));
+    if (!gtk_list_item_get_child(item))
+        gtk_list_item_set_child(item, g_object_new(GTK_TYPE_LABEL, "xalign", 0.0F, NULL));
+    gtk_label_set_text(GTK_LABEL(gtk_list_item_get_child(item)),
+                       gtk_string_object_get_string(gtk_list_item_get_item(item)));
 }
 
 static void bind_grouping(GtkListItemFactory *factory, GtkListItem *item)

@@ -41,3 +41,23 @@ void why_scroll_to_row(GtkColumnView *view, unsigned row)
                                "u", row);
 #endif
 }
+
+static gboolean on_any_realized(GSignalInvocationHint *hint, unsigned count, const GValue *values,
+                                void *unused)
+{
+    GtkWidget *widget = g_value_get_object(values);
+    if (GTK_IS_NATIVE(widget) && g_str_equal(gtk_widget_get_css_name(widget), "tooltip")) {
+        cairo_region_t *nothing = cairo_region_create();
+        gdk_surface_set_input_region(gtk_native_get_surface(GTK_NATIVE(widget)), nothing);
+        cairo_region_destroy(nothing);
+    }
+    return TRUE;
+}
+
+/* A tooltip's window is private, so watch all widgets for it. */
+void why_let_clicks_through_tooltips(void)
+{
+    g_autoptr(GTypeClass) class = g_type_class_ref(GTK_TYPE_WIDGET);
+    g_signal_add_emission_hook(g_signal_lookup("realize", G_TYPE_FROM_CLASS(class)), 0,
+                               on_any_realized, NULL, NULL);
+}

@@ -12,3 +12,6 @@ void why_describe(GtkWidget *widget, const char *text);
 /* `tip` may be NULL. */
 void why_finish_last_heading(GtkColumnView *view, bool is_right_aligned, const char *tip);
 void why_scroll_to_row(GtkColumnView *view, unsigned row);
+/* Lets clicks through all tooltips. In GTK 4.8 a tooltip takes a press and then goes away, which
+ * loses the click and leaves GTK with a pointer grab on a widget that is gone. Call it once. */
+void why_let_clicks_through_tooltips(void);

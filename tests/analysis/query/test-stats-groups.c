@@ -69,6 +69,20 @@ static void test_groups(void)
     g_assert_error(error, WHY_ERROR, WHY_ERROR_USAGE);
 }
 
+static void test_thread_titles(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(
+        "{'traceEvents':[{'ph':'M','name':'process_name','pid':7,'args':{'name':'python'}},"
+        "{'ph':'M','name':'thread_name','pid':7,'tid':7,'args':{'name':'thread 7 (main)'}},"
+        "{'ph':'M','name':'thread_name','pid':7,'tid':8,'args':{'name':'loader'}},"
+        "{'ph':'X','name':'A','pid':7,'tid':7,'ts':0,'dur':9},"
+        "{'ph':'X','name':'A','pid':7,'tid':8,'ts':0,'dur':5}]}");
+    const WhyGrouping brief = {WHY_BY_THREAD, .has_brief_titles = true};
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, &brief, NULL, NULL);
+    g_assert_cmpstr(stats->rows.at[0].group, ==, "thread 7 (main) · python");
+    g_assert_cmpstr(stats->rows.at[1].group, ==, "loader 8 · python 7");
+}
+
 static void test_arguments(void)
 {
     g_autoptr(WhyCapture) capture = why_script_load(script);
@@ -132,6 +146,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stats-groups/groups", test_groups);
+    g_test_add_func("/stats-groups/thread-titles", test_thread_titles);
     g_test_add_func("/stats-groups/arguments", test_arguments);
     g_test_add_func("/stats-groups/cpu", test_cpu);
     g_test_add_func("/stats-groups/commands", test_commands);
