@@ -80,8 +80,8 @@ static void add_culprit(WhySpotlight *spotlight, const WhyCapture *capture, WhyE
     const WhySliceId of_task =
         evidence.task == WHY_NONE ? WHY_NONE : why_task(capture, evidence.task)->slice;
     const WhySliceId slice = of_task != WHY_NONE ? of_task : evidence.slice;
-    *culprit =
-        (WhyCulprit){evidence.track, slice, evidence.range, {WHY_NONE, WHY_STR_EMPTY}, label};
+    *culprit = (WhyCulprit){evidence.track, slice, evidence.range, {WHY_NONE, WHY_STR_EMPTY}, NULL};
+    culprit->label = label;
     const WhyLabel *own = slice == WHY_NONE ? NULL : why_slice_label(capture, slice);
     if (own && (is_call || own->tint != WHY_TINT_OWN)) {
         const WhyRange extent = find_extent(capture, slice, spotlight->path->subject.window);
