@@ -432,13 +432,13 @@ static void test_calls(void)
     why_driver_start(path);
     why_driver_show_timeline();
     why_driver_click("Call Tree");
-    why_driver_expect("Whole capture · 10 ms · 10 samples");
+    why_driver_expect("Whole capture · 10 samples ≈ 10 ms");
     point_at(0.25, 0);
     why_driver_do("mousedown 1");
     point_at(0.5, 0);
     point_at(0.999, 0);
     why_driver_do("mouseup 1");
-    why_driver_expect("Selected range * · 7 ms · 7 samples");
+    why_driver_expect("Selected range * · 7 samples ≈ 7 ms");
     /* The inspector names the same functions. */
     why_driver_do("key F9");
     why_driver_expect_gone("Range");
@@ -468,7 +468,7 @@ static void test_sampled_events(void)
     why_driver_start(path);
     why_driver_show_timeline();
     why_driver_click("Call Tree");
-    why_driver_expect("Whole capture · * · 2 samples · cpu-clock");
+    why_driver_expect("Whole capture · 2 samples ≈ * · cpu-clock");
     why_driver_click("cpu-clock");
     why_driver_click("page-faults");
     why_driver_expect("Whole capture · 34 events · page-faults");

@@ -184,11 +184,12 @@ static void update_caption(WhyCallsPanel *self)
                                      : why_panel_dup_counted_title(self->session);
     const WhyCallTree *tree = self->rows && !self->building ? get_view(self)->tree : NULL;
     g_autofree char *total = tree ? why_calls_dup_weight(tree, tree->calls.at[0].total) : NULL;
-    g_string_append(g_string_append(caption, " · "), tree ? total : _("working…"));
+    g_string_append(caption, " · ");
     if (tree && tree->interval > 0) {
         g_autofree char *count = why_calls_dup_samples(tree->calls.at[0].total);
-        g_string_append(g_string_append(caption, " · "), count);
+        g_string_append(g_string_append(caption, count), " ≈ ");
     }
+    g_string_append(caption, tree ? total : _("working…"));
     if (tree && tree->hidden > 0 && !why_session_get_matches(self->session)) {
         g_autofree char *hidden = why_calls_dup_weight(tree, tree->hidden);
         /* Translators: an amount, such as "12 ms" or "300 samples". */
