@@ -65,6 +65,9 @@ static void test_pointer(void)
     why_driver_expect("? found");
 
     why_driver_click("How to Group Slices");
+    /* Rest on the text of a row of the menu, which GTK 4.8 reports a little too high. */
+    const WhyRect row = why_driver_expect("By thread");
+    why_driver_do("sleep 0.3 mousemove %d %d sleep 0.2", row.x + 30, row.y + row.height - 2);
     why_driver_click("By name and thread");
     why_driver_expect("Thread");
     why_driver_quit();

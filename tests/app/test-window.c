@@ -511,6 +511,9 @@ static void test_diff_flame(void)
     why_driver_expect_gone("Flame graph of the changes");
     why_driver_expect("Draw\n4 ms*");
     why_driver_do("key ctrl+shift+d");
+    why_driver_expect("Flame graph of the changes");
+    why_driver_do("key Down F5");
+    why_driver_expect_gone("*Slower: from*");
 
     why_driver_expect("Flame graph of the changes");
     g_autofree char *csv = g_build_filename(why_test_make_folder(), "changes.csv", NULL);

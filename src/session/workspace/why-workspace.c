@@ -122,9 +122,9 @@ static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyOp
     why_session_set_default_budget(self->session, self->default_budget);
     self->opening = opening;
     why_workspace_start_storing(self, old, old_view);
+    keep_comparing(self, old);
     g_signal_emit_by_name(self, "session-replaced", opening->is_fresh);
     g_signal_emit_by_name(self, "changed");
-    keep_comparing(self, old);
 
     if (opening->view_error) {
         g_autofree char *text =
