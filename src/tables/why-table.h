@@ -60,7 +60,7 @@ typedef struct {
     /* A value of 0, which is also the empty WhyStr, counts as absent. */
     bool zero_is_absent;
 
-    /* The next seven are for the window, and may be left out. */
+    /* The next six are for the window, and may be left out. */
 
     /* A 0 is left blank. */
     bool hides_zero;
@@ -77,9 +77,6 @@ typedef struct {
     /* The least width in characters, or 0 for one that suits the type. */
     unsigned width;
 
-    /* The heading's tooltip, translatable. */
-    const char *tip;
-
     /* Without `get`, the type of the member to read. */
     WhyMemberType member;
     /* The cell function. Any thread may call it, and sorting calls it from several at once. */
@@ -91,6 +88,8 @@ typedef struct {
     const void *(*of)(const WhyTableRow *row);
     /* For the window: whether rows from this source have the column. NULL if all do. */
     bool (*is_in)(const void *source);
+    /* For the window: the heading's tooltip, translatable. May be NULL. */
+    const char *tip;
 } WhyTableColumn;
 
 /* A scan streams a table's rows to a callback without storing them. This struct says which rows are
