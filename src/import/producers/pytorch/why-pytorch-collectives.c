@@ -10,6 +10,9 @@
 #include "why-sort.h"
 #include "why-task-builder.h"
 
+/* A collective's record may outlast the wait for it by 1/MOST_OVERHANG of that wait. */
+#define MOST_OVERHANG 10
+
 /* Kernels that spin until their peers on other GPUs run. The last is of vLLM and SGLang. */
 static const char *const kernel_patterns[] = {
     "nccl*", "void nccl*", "rccl*", "void rccl*", "msccl*", "*cross_device_reduce*",
@@ -242,9 +245,27 @@ static bool list_silences(const WhyPytorch *pytorch, WhyTrackId thread, Sweep *s
     return close_operators(sweep, INT64_MAX);
 }
 
-/* The caller's wait for a collective, or an empty range. `next_end` is when the caller's next
- * collective ends: of several that end in one silence, it waited for the last. */
-static WhyRange find_wait(const Sweep *sweep, const HostCollective *collective, WhyTime next_end)
+/* gloo's thread wakes the caller before it closes its record, and may lose its CPU in between. So
+ * the wait can be a silence before the one at the collective's end, which is `last`. Only the time
+ * since `earliest` counts. The range is empty if there is none. */
+static WhyRange find_overhung_wait(const Silence *silences, uint32_t last, WhyTime earliest,
+                                   WhyTime end)
+{
+    WhyRange wait = {0};
+    for (uint32_t i = last; i > 0 && silences[i].start > earliest; i--) {
+        const WhyRange range = {MAX(silences[i - 1].start, earliest), silences[i].start};
+        if (silences[i - 1].kind != SILENCE_AT_WORK &&
+            end - range.end <= (range.end - range.start) / MOST_OVERHANG)
+            wait = range;
+    }
+    return wait;
+}
+
+/* The caller's wait for a collective, or an empty range. The caller's collectives before and after
+ * it end at `previous_end` and `next_end`: of several that end in one silence, it waited for the
+ * last. */
+static WhyRange find_wait(const Sweep *sweep, const HostCollective *collective,
+                          WhyTime previous_end, WhyTime next_end)
 {
     const Silence *silences = sweep->silences.at;
     const uint32_t len = (uint32_t)sweep->silences.len;
@@ -252,6 +273,10 @@ static WhyRange find_wait(const Sweep *sweep, const HostCollective *collective, 
     const uint32_t after = WHY_BISECT(i, 0, len, silences[i].start >= end);
     if (after == 0)
         return (WhyRange){0};
+    const WhyRange overhung =
+        find_overhung_wait(silences, after - 1, MAX(collective->called, previous_end), end);
+    if (overhung.start < overhung.end)
+        return overhung;
     const Silence silence = silences[after - 1];
     const WhyTime start = MAX(silence.start, collective->called);
     const WhyTime resumed = after < len ? silences[after].start : end;
@@ -274,11 +299,13 @@ bool why_pytorch_add_host_collectives(WhyPytorch *pytorch)
     for (size_t i = 0; ok && i < len; i++) {
         const WhyTrackId caller = all[i].caller;
         const WhyCollective *part = &all[i].part;
-        if ((i == 0 || caller != all[i - 1].caller) && !list_silences(pytorch, caller, &sweep))
+        const bool is_first = i == 0 || all[i - 1].caller != caller;
+        if (is_first && !list_silences(pytorch, caller, &sweep))
             return false;
         const bool is_last = i + 1 == len || all[i + 1].caller != caller;
         const WhyRange wait =
-            find_wait(&sweep, &all[i], is_last ? INT64_MAX : all[i + 1].part.range.end);
+            find_wait(&sweep, &all[i], is_first ? WHY_TIME_NONE : all[i - 1].part.range.end,
+                      is_last ? INT64_MAX : all[i + 1].part.range.end);
         ok = add_collective(pytorch, *part) &&
              (wait.start >= wait.end ||
               why_builder_await_collective(pytorch->builder, caller, wait)) &&

@@ -50,6 +50,16 @@ typedef struct {
 static const Case cases[] = {
     {"alone", EARLY_RANK, .tid = "1", .path = NOT_FOLLOWED},
     {"late-rank", EARLY_RANK, LATE_RANK, "", 0, "1", FOLLOWED},
+    {"caller-resumes-before-the-record-ends",
+     CALLS_GLOO "96 1 aten::view dur=1" OP "98 1 aten::add dur=7" OP, LATE_RANK, "", 0, "1",
+     BEFORE "load running 12-80, aten::mm running 80-90, Thread 12 queued 90-93, Thread 1 blocked "
+            "93-96, aten::view running 96-97, Thread 1 running 97-98, aten::add running 98-105"},
+    {"record-ends-between-operators",
+     CALLS_GLOO "96 1 aten::view dur=1" OP "101 1 aten::add dur=4" OP, .tid = "1",
+     .path = BEFORE "Thread 1 blocked 12-96, aten::view running 96-97, Thread 1 running "
+                    "97-101, aten::add running 101-105"},
+    {"caller-resumes-long-before", CALLS_GLOO "60 1 aten::add dur=45" OP, .tid = "1",
+     .path = BEFORE "Thread 1 running 12-60, aten::add running 60-105"},
     {"own-rank-is-last", EARLY_RANK, "0 12 gloo:all_reduce dur=100" NOTE, "", 0, "1", NOT_FOLLOWED},
     {"other-collective", EARLY_RANK, "93 12 gloo:broadcast dur=7" NOTE, "", 0, "1", NOT_FOLLOWED},
     {"recording-begins-earlier", EARLY_RANK, "1 12 gloo:all_reduce dur=2" NOTE LATE_RANK, "", 0,
