@@ -129,6 +129,8 @@ typedef struct {
     WhySamples samples;
     /* In a gap between its slices, the thread runs untraced code such as Python and is not idle. */
     bool runs_in_gaps;
+    /* The thread is an app's main thread, and its name does not say so. */
+    bool is_main;
 } WhyTrack;
 
 /* Dependencies between tasks are WhyRelations instead of edges, as a task may have no slice. */

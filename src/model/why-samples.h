@@ -29,6 +29,20 @@ static inline const char *why_weight_unit_get_id(WhyWeightUnit unit)
     return ids[unit];
 }
 
+/* A thread's samples if they measure time, as those of page faults do not; or NULL. */
+static inline const WhySamples *why_thread_time_samples(const WhyCapture *capture,
+                                                        WhyTrackId thread)
+{
+    const WhySamples *samples = &capture->tracks.at[thread].samples;
+    return samples->len > 0 && samples->event.unit <= WHY_WEIGHT_CYCLES ? samples : NULL;
+}
+
+/* A profiler that names its event, as perf does, samples a thread only while it runs. */
+static inline bool why_samples_are_only_running(const WhySamples *samples)
+{
+    return samples->event.name != WHY_STR_EMPTY;
+}
+
 /* The index of the first sample at or after `time`, or `len` if there is none. */
 static inline uint32_t why_samples_from(const WhySamples *samples, WhyTime time)
 {

@@ -124,19 +124,19 @@ static void draw_frames(Plot plot)
                  chart->finding->kind == WHY_FINDING_HITCH ? LEAST_MARK_WIDTH * chart->scale : 1,
                  get_color(chart));
     if (own->len == 0) {
-        const int y =
-            plot.box.bottom - scale_length(series->median, tallest, plot.box.bottom - plot.box.top);
+        const int y = plot.box.bottom - scale_length(chart->finding->shares.duration, tallest,
+                                                     plot.box.bottom - plot.box.top);
         why_draw_box(plot.list, (WhyBox){plot.box.left, y, plot.box.right, y + 2 * chart->scale},
                      get_color(chart));
     }
     const WhyShortText all = why_text_count(series->len);
-    g_autofree char *text = own->len > 0
-                                ? g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s of %s frame",
-                                                              "%s of %s frames", series->len),
-                                                  why_text_count(own->len).text, all.text)
-                                : g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Median of %s frame",
-                                                              "Median of %s frames", series->len),
-                                                  all.text);
+    g_autofree char *text =
+        own->len > 0
+            ? g_strdup_printf(
+                  g_dngettext(GETTEXT_PACKAGE, "%s of %s frame", "%s of %s frames", series->len),
+                  why_text_count(own->len).text, all.text)
+            : g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s frame", "%s frames", series->len),
+                              all.text);
     why_draw_text(plot.list, caption, text, chart->palette->faint_text, 0);
 }
 

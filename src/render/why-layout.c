@@ -96,7 +96,10 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
     const char *name = why_capture_text(layout->capture, track->name);
     const char *tid = why_capture_text(layout->capture, track->tid);
     const bool only_states = track->tier_rows[WHY_TIER_STATES + 1] > 0 && track->row_count == 1;
-    why_draw_title(layout->list, line, name, tid && only_states ? tid : "",
+    why_draw_title(layout->list, line, track->is_main ? _("Main thread") : name,
+                   track->is_main       ? name
+                   : tid && only_states ? tid
+                                        : "",
                    track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text,
                    is_header ? WHY_TEXT_BOLD : 0);
     const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - margin * scale,

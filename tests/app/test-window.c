@@ -130,7 +130,7 @@ static void test_ranges_tracks_and_frames(void)
     why_driver_do("mousemove %d %d click 1", chart.x + 10, chart.y + chart.height - 10);
     why_driver_expect("Frame 0 (400 ms)");
     why_driver_do("key Page_Down");
-    why_driver_expect("400 ms (200 ms over)");
+    why_driver_expect("Frame 1 (marked “Frame 2”) took 600 ms*");
     why_driver_quit();
 }
 
@@ -255,7 +255,7 @@ static void test_why(void)
     why_driver_start(path);
     why_driver_expect("Frame 200 took *Spot lights *");
     why_driver_do("key l");
-    why_driver_expect("Against a Typical Frame");
+    why_driver_expect("Path Against the Usual *");
     why_driver_do("key y");
     why_driver_expect("Spot lights\n*");
 
@@ -274,7 +274,7 @@ static void test_why(void)
     why_driver_expect("Frame 50");
 
     why_driver_do("key F9 ctrl+Page_Down ctrl+Page_Down");
-    why_driver_expect_gone("Against a Typical Frame");
+    why_driver_expect_gone("Path Against the Usual *");
     why_driver_click("Submit");
     why_driver_expect("The frame took 33.16 ms. The estimate is 32.6? ms *");
     why_driver_quit();

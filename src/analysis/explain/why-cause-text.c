@@ -12,6 +12,12 @@
 /* A second state is mentioned if its excess is this many percent of the first's. */
 #define SECOND_STATE 33
 
+/* Against earlier or faster frames, what matters is the growth. */
+static bool tells_whole_call(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    return cause->whole_call > 0 && !diagnosis->is_against_others;
+}
+
 /* What `who` did in one state: for how long or, if it does so in usual frames too, how much longer.
  */
 static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, const char *who,
@@ -19,9 +25,12 @@ static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, co
 {
     const WhyTime time = cause->is_mixed ? cause->time.all : cause->time.of[state];
     const WhyTime usual = cause->is_mixed ? cause->usual.all : cause->usual.of[state];
-    const bool is_whole = usual <= time / 100 || cause->change == WHY_CHANGE_NEW;
-    const WhyShortText brief = why_time_brief(is_whole ? time : time - usual);
     const bool is_main_state = state == cause->state;
+    const bool is_call = is_main_state && tells_whole_call(diagnosis, cause);
+    const bool is_whole = is_call || usual <= time / 100 || cause->change == WHY_CHANGE_NEW;
+    const WhyShortText brief = why_time_brief(is_call    ? cause->whole_call
+                                              : is_whole ? time
+                                                         : time - usual);
     const char *awaited = why_awaited_get_title(
         is_main_state ? cause->evidence->longest.awaits : WHY_AWAITS_NOTHING, state);
     /* Translators: each of these has a name and a length of time, and follows "Frame 4 took 41 ms,
@@ -326,6 +335,12 @@ static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, cha
     else if (is_usually_hidden)
         why_text_replace(text,
                          g_strdup_printf(_("%s; it usually runs off the critical path"), *text));
+    else if (cause->whole_call > 0 && cause->usual_census.calls > 0)
+        why_text_replace(text,
+                         g_strdup_printf(cause->usual_census.calls < 1.5
+                                             ? _("%s; it usually takes %s")
+                                             : _("%s; its calls usually take %s in all"),
+                                         *text, why_time_brief(cause->usual_census.time).text));
 }
 
 static char *dup_actor(const WhyDiagnosis *diagnosis, const WhyCause *cause)
@@ -352,6 +367,10 @@ static char *dup_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause)
     add_neighbours(diagnosis, cause, &text);
     add_place(diagnosis, cause, &text);
     add_occupant(capture, cause, &text);
+    if (tells_whole_call(diagnosis, cause))
+        /* Translators: what happened and for how long, and a shorter length of time. */
+        why_text_replace(&text, g_strdup_printf(_("%s, %s of it on the critical path"), text,
+                                                why_time_brief(cause->call_on_path).text));
     if (diagnosis->cause_count == 1) {
         add_second_state(diagnosis, cause, &text);
         add_inside(diagnosis, cause, &text);
@@ -381,6 +400,24 @@ char *why_diagnosis_dup_clause(const WhyDiagnosis *diagnosis)
         return g_steal_pointer(&first);
     g_autofree char *second = dup_cause(diagnosis, &diagnosis->causes[1]);
     return g_strdup_printf(_("%s, and %s"), first, second);
+}
+
+char *why_diagnosis_dup_inner_clause(const WhyDiagnosis *diagnosis)
+{
+    const WhyCause *cause = diagnosis->causes;
+    g_autofree char *inside = cause->inner != WHY_NONE
+                                  ? why_node_dup_short(diagnosis->tree, cause->inner)
+                                  : why_parts_dup_text(diagnosis->tree, &cause->parts);
+    const WhyShortText off_cpu =
+        why_time_brief(cause->time.of[WHY_PATH_BLOCKED] - cause->usual.of[WHY_PATH_BLOCKED]);
+    if (!inside)
+        return cause->is_mixed
+                   ? g_strdup_printf(_("%s of that was off the CPU"), off_cpu.text)
+                   : g_strdup(_("that time is its own, and in no recorded call inside it"));
+    g_autofree char *text = g_strdup_printf(_("the time went above all to %s"), inside);
+    /* Translators: where a call's time went, and a length of time. */
+    return cause->is_mixed ? g_strdup_printf(_("%s, and %s was off the CPU"), text, off_cpu.text)
+                           : g_steal_pointer(&text);
 }
 
 const char *why_get_recording_advice(const WhyCapture *capture, WhyTrackId track, bool is_measured)

@@ -6,6 +6,9 @@
 
 /* A clause such as "rebuild ran for 71 ms under onTick", to follow a colon and end a sentence. */
 char *why_diagnosis_dup_clause(const WhyDiagnosis *diagnosis);
+/* The same for one cause that runs and is the very call asked about, so that it is not named again.
+ */
+char *why_diagnosis_dup_inner_clause(const WhyDiagnosis *diagnosis);
 /* These append a space and a sentence, if there is one to say: on what came with the causes, and on
  * what the capture cannot show of them. */
 void why_diagnosis_append_companion(const WhyDiagnosis *diagnosis, GString *text);

@@ -3,6 +3,8 @@
 
 /* A name is new if fewer than this share of the usual frames have it. */
 #define RARE 0.1
+/* In percent. */
+#define NEARLY_ALL 90
 
 static const WhyNode *node_of(const WhyDiagnosis *diagnosis, WhyNodeId id)
 {
@@ -177,6 +179,60 @@ static bool find_path(const WhyDiagnosis *diagnosis, WhyCause *cause, GCancellab
                          NULL);
 }
 
+static bool is_within(WhyRange inner, WhyRange outer)
+{
+    return inner.start >= outer.start && inner.end <= outer.end;
+}
+
+/* The slice of the cause's name, or the run of its task, in which its longest piece lies. */
+static WhySliceId find_call(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyCapture *capture = diagnosis->capture;
+    const WhyNode *node = node_of(diagnosis, cause->node);
+    const uint32_t segment = cause->evidence->longest.segment;
+    const WhyTaskId task = why_segment_interval(cause->path, segment)->task;
+    if (node->kind == WHY_NODE_TASK)
+        return task == WHY_NONE ? WHY_NONE : why_task(capture, task)->slice;
+    WhySliceId slice =
+        node->kind == WHY_NODE_SLICE ? cause->path->segments.at[segment].slice : WHY_NONE;
+    while (slice != WHY_NONE && why_slice_label(capture, slice)->key != node->name.key)
+        slice = capture->slices.parent[slice];
+    return slice;
+}
+
+static void measure_whole_call(const WhyDiagnosis *diagnosis, WhyCause *cause)
+{
+    const WhyCapture *capture = diagnosis->capture;
+    const WhyPath *path = cause->path;
+    const WhyTrackId track = cause->evidence->longest.track;
+    const WhySliceId call = find_call(diagnosis, cause);
+    if (call == WHY_NONE || why_slice_is_unfinished(capture, call))
+        return;
+    const WhyRange range = why_slice_range(capture, call);
+    /* The path leaves the subject's own call only where that waits. */
+    if (track == path->subject.track && is_within(range, path->subject.window))
+        return;
+    /* The length of a call around many frames says nothing of one. */
+    for (size_t i = 0; i < diagnosis->usual->subjects.len; i++)
+        if (is_within(diagnosis->usual->subjects.at[i].window, range) &&
+            diagnosis->usual->subjects.at[i].track == track)
+            return;
+    WhyTime on_path = 0;
+    for (size_t i = 0; i < path->intervals.len; i++) {
+        const WhyInterval *interval = &path->intervals.at[i];
+        if (interval->track == track && !interval->off_thread)
+            on_path += MAX(
+                MIN(interval->range.end, range.end) - MAX(interval->range.start, range.start), 0);
+    }
+    const WhyTime told = cause->is_mixed ? cause->time.all : cause->time.of[cause->state];
+    if (why_holds_percent(on_path, told, NEARLY_ALL) &&
+        why_holds_percent(told, on_path, NEARLY_ALL) &&
+        !why_holds_percent(on_path, range.end - range.start, NEARLY_ALL)) {
+        cause->whole_call = range.end - range.start;
+        cause->call_on_path = on_path;
+    }
+}
+
 static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame, GCancellable *cancellable)
 {
     const WhyTree *tree = diagnosis->tree;
@@ -194,6 +250,8 @@ static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame, GCancellable *can
     if (!find_path(diagnosis, cause, cancellable))
         return false;
     cause->is_mixed = is_mixed(diagnosis, cause, inside);
+    if (diagnosis->path && (cause->state == WHY_PATH_RUNNING || cause->is_mixed))
+        measure_whole_call(diagnosis, cause);
     choose_callers(diagnosis, cause);
     cause->inner = find_inner(diagnosis, cause);
     cause->change = find_change(diagnosis, cause);

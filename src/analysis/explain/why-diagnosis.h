@@ -40,6 +40,10 @@ typedef struct {
     /* Set for slices and tasks. */
     WhyCensusCount census;
     WhyCensusCount usual_census;
+    /* If the cause is one call, of which the path has only a part: the lengths of the call and of
+     * that part. Otherwise 0. */
+    WhyTime whole_call;
+    WhyTime call_on_path;
     WhyWaiter waiter;
     WhyWaiter first_waiter;
     WhyOccupants occupants;

@@ -7,6 +7,9 @@
 
 #include <glib/gi18n-lib.h>
 
+/* Causes clearly exceed the time lost if they do so by this many percent of it. */
+#define LEAST_SURPLUS 10
+
 static const WhyFrame *get_frame(const WhyQuestion *question)
 {
     return question->series ? &question->series->frames[question->number] : NULL;
@@ -27,11 +30,34 @@ static bool is_own_cause(const WhyExplanation *explanation)
     const WhyQuestion *question = &explanation->question;
     const WhyCause *cause = diagnosis->causes;
     if ((question->topic != WHY_ABOUT_SLICE && question->topic != WHY_ABOUT_TASK) ||
-        diagnosis->cause_count != 1 || diagnosis->is_spread || cause->state != WHY_PATH_RUNNING ||
-        cause->is_mixed || cause->inner != WHY_NONE || cause->parts.len > 0)
+        diagnosis->cause_count != 1 || diagnosis->is_spread ||
+        (cause->state != WHY_PATH_RUNNING && !cause->is_mixed) ||
+        cause->change == WHY_CHANGE_MORE || cause->waiter.thread != WHY_NONE)
         return false;
     return diagnosis->tree->nodes.at[cause->node].name.key ==
            why_question_get_label(capture, question)->key;
+}
+
+/* Says how the causes can clearly exceed all the time that was lost, which is `extra`. */
+static void add_shrinkage(const WhyExplanation *explanation, WhyTime extra, char **clause)
+{
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    WhyTime surplus = -extra;
+    for (uint32_t i = 0; !diagnosis->is_spread && i < diagnosis->cause_count; i++)
+        surplus = why_time_add_saturating(surplus, MAX(why_cause_excess(&diagnosis->causes[i]), 0));
+    if (!why_diagnosis_has_usual(diagnosis) || !why_holds_percent(surplus, extra, LEAST_SURPLUS))
+        return;
+    WhyTime waits = 0;
+    for (size_t i = 0; i < explanation->lines.len; i++) {
+        const WhyExplanationLine *line = &explanation->lines.at[i];
+        waits += line->state == WHY_PATH_RUNNING ? 0 : MAX(line->typical - line->time, 0);
+    }
+    /* Translators: a clause such as "Physics ran 5 ms longer". */
+    why_text_replace(
+        clause, g_strdup_printf(why_holds_percent(waits, surplus, WHY_MOST)
+                                    ? _("%s (less was lost, as a wait shrank)")
+                                    : _("%s (less was lost, as other work on the path shrank)"),
+                                *clause));
 }
 
 /* The first sentence: how long the subject took, and why. */
@@ -46,10 +72,9 @@ static void append_verdict(GString *text, const WhyExplanation *explanation)
         is_unfinished(diagnosis->capture, &explanation->question) ? _("%s had not ended after %s")
                                                                   : _("%s took %s"),
         title, why_time_brief(why_explanation_duration(explanation)).text);
-    g_autofree char *clause =
-        is_own_cause(explanation)
-            ? g_strdup(_("that time is its own, and in no recorded call inside it"))
-            : why_diagnosis_dup_clause(diagnosis);
+    g_autofree char *clause = is_own_cause(explanation) ? why_diagnosis_dup_inner_clause(diagnosis)
+                                                        : why_diagnosis_dup_clause(diagnosis);
+    add_shrinkage(explanation, extra, &clause);
     /* Translators: these begin with "Frame 4 took 41 ms", and end with a clause such as "Physics
      * ran for 5 ms". */
     if (explanation->typical->subjects.len == 0)
@@ -182,9 +207,10 @@ char *why_explanation_dup_line_times(const WhyExplanation *explanation,
     /* Translators: in each of these, a state such as "Queued", and lengths of time. */
     if (explanation->typical->subjects.len == 0)
         return g_strdup_printf(_("%s %s"), state, time.text);
-    return line->typical == 0 ? g_strdup_printf(_("%s %s, usually not at all"), state, time.text)
-                              : g_strdup_printf(_("%s %s, usually %s"), state, time.text,
-                                                why_time_brief(line->typical).text);
+    return line->typical == 0
+               ? g_strdup_printf(_("%s %s on the path, usually none"), state, time.text)
+               : g_strdup_printf(_("%s %s, usually %s"), state, time.text,
+                                 why_time_brief(line->typical).text);
 }
 
 /* Begins a line with a signed time, aligned to the right. */

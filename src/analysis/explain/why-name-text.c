@@ -45,7 +45,11 @@ char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name)
 char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackId beside)
 {
     const char *label = why_group_source_label(capture, capture->tracks.at[track].group);
-    const char *name = why_track_name(capture, track);
+    const char *own = why_track_name(capture, track);
+    /* Translators: the name of a thread. */
+    g_autofree char *name = capture->tracks.at[track].is_main
+                                ? g_strdup_printf(_("%s (main thread)"), own)
+                                : g_strdup(own);
     const bool is_elsewhere =
         label && why_track_source(capture, track) != why_track_source(capture, beside);
     g_autofree char *text = is_elsewhere ? g_strconcat(label, " · ", name, NULL) : g_strdup(name);
@@ -134,57 +138,56 @@ static char *dup_part(const WhyTree *tree, const WhyPart *part)
         part->state == WHY_PATH_BLOCKED ? _("%s waiting") : _("unrecorded time of %s"), name);
 }
 
-typedef struct {
-    char *name;
-    WhyTime time;
-} ListItem;
-
-static void clear_item(void *item)
-{
-    g_free(((ListItem *)item)->name);
-}
-
-static int compare_items(const void *first, const void *second)
-{
-    const ListItem *a = first;
-    const ListItem *b = second;
-    return a->time > b->time ? -1 : a->time < b->time;
-}
-
-/* Instances of one template have one short name. So have "FunctionCall · tick" and the sampled
- * tick. */
-static char *dup_list_name(const WhyTree *tree, const WhyParts *parts, const WhyPart *part)
+/* The part by whose name another is listed. For "FunctionCall · tick" that is the sampled tick. */
+static const WhyPart *find_namesake(const WhyTree *tree, const WhyParts *parts, const WhyPart *part)
 {
     const WhyStr callee = tree->nodes.at[part->node].name.detail;
     for (const WhyPart *other = parts->at; other < parts->at + parts->len; other++)
         if (tree->nodes.at[other->node].name.key == callee && other->state == part->state)
-            return dup_part(tree, other);
-    return dup_part(tree, part);
+            return other;
+    return part;
+}
+
+static bool read_alike(const WhyTree *tree, const WhyPart *a, const WhyPart *b)
+{
+    g_autofree char *first = dup_part(tree, a);
+    g_autofree char *second = dup_part(tree, b);
+    return strcmp(first, second) == 0;
+}
+
+WhyParts why_parts_merge(const WhyTree *tree, const WhyParts *parts)
+{
+    WhyParts merged = {0};
+    for (const WhyPart *part = parts->at; part < parts->at + parts->len; part++) {
+        WhyPart sum = *find_namesake(tree, parts, part);
+        sum.excess = 0;
+        uint32_t i = 0;
+        while (i < merged.len && !read_alike(tree, &merged.at[i], &sum))
+            i++;
+        if (i < merged.len)
+            sum = merged.at[i];
+        else
+            merged.len++;
+        sum.excess += part->excess;
+        for (; i > 0 && merged.at[i - 1].excess < sum.excess; i--)
+            merged.at[i] = merged.at[i - 1];
+        merged.at[i] = sum;
+    }
+    return merged;
 }
 
 char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts)
 {
-    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(ListItem));
-    g_array_set_clear_func(items, clear_item);
-    for (const WhyPart *part = parts->at; part < parts->at + parts->len; part++) {
-        g_autofree char *name = dup_list_name(tree, parts, part);
-        unsigned i = 0;
-        while (i < items->len && strcmp(g_array_index(items, ListItem, i).name, name) != 0)
-            i++;
-        if (i == items->len)
-            g_array_append_val(items, ((ListItem){g_steal_pointer(&name), 0}));
-        g_array_index(items, ListItem, i).time += part->excess;
-    }
-    g_array_sort(items, compare_items);
+    const WhyParts items = why_parts_merge(tree, parts);
     char *text = NULL;
-    for (unsigned i = 0; i < items->len; i++) {
-        const ListItem *item = &g_array_index(items, ListItem, i);
+    for (uint32_t i = 0; i < items.len; i++) {
+        g_autofree char *name = dup_part(tree, &items.at[i]);
         g_autofree char *timed =
-            g_strdup_printf(_("%s (%s)"), item->name, why_time_brief(item->time).text);
+            g_strdup_printf(_("%s (%s)"), name, why_time_brief(items.at[i].excess).text);
         /* Translators: these join the items of a list. */
         why_text_replace(&text,
                          i == 0 ? g_strdup(timed)
-                                : g_strdup_printf(i + 1 < items->len ? _("%s, %s") : _("%s and %s"),
+                                : g_strdup_printf(i + 1 < items.len ? _("%s, %s") : _("%s and %s"),
                                                   text, timed));
     }
     return text;

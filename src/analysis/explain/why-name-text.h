@@ -13,6 +13,8 @@ char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name);
 char *why_node_dup_short(const WhyTree *tree, WhyNodeId node);
 /* A thread's or queue's name, with its rank or file if that is not the one of `beside`. */
 char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackId beside);
+/* The parts as they are listed: those that read alike, such as instances of a template, are one. */
+WhyParts why_parts_merge(const WhyTree *tree, const WhyParts *parts);
 /* Such as "Physics (4 ms) and Audio (2 ms)". */
 char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts);
 /* Whether it is a sampled function that the profile has no name for. */

@@ -8,6 +8,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#define MAX_OWN_NAME_LEN 24
+
 WhyQuestion why_question_of_frame(const WhyFrameSeries *series, uint32_t frame)
 {
     return (WhyQuestion){WHY_ABOUT_FRAME, why_subject_of_frame(&series->frames[frame]), frame,
@@ -163,10 +165,39 @@ const WhyLabel *why_question_get_label(const WhyCapture *capture, const WhyQuest
                : why_slice_label(capture, question->number);
 }
 
+/* The name of a frame's marker if that is short and ends in a number which is not ours, or NULL. */
+static const char *find_own_name(const WhyCapture *capture, const WhyQuestion *question)
+{
+    const WhySliceId marker = question->series->frames[question->number].slice;
+    if (marker == WHY_NONE || question->series->origin != WHY_FRAMES_MARKED)
+        return NULL;
+    const WhyLabel *label = why_slice_label(capture, marker);
+    const char *name = why_capture_text(capture, label->name);
+    const char *end = name + strnlen(name, MAX_OWN_NAME_LEN);
+    const char *number = end;
+    while (number > name && g_ascii_isdigit(number[-1]))
+        number--;
+    return label->name != label->key && *end == '\0' && number < end &&
+                   g_ascii_strtoull(number, NULL, 10) != question->number
+               ? name
+               : NULL;
+}
+
+static char *dup_frame_title(const WhyCapture *capture, const WhyQuestion *question)
+{
+    const char *own = find_own_name(capture, question);
+    g_autofree char *name = own ? why_text_dup_printable(own, MAX_OWN_NAME_LEN) : NULL;
+    if (name && g_ascii_strncasecmp(name, "frame", strlen("frame")) == 0)
+        /* Translators: Whylate's number of a frame, and the capture's own name for it. */
+        return g_strdup_printf(_("Frame %u (marked “%s”)"), question->number, name);
+    return name ? g_strdup_printf(_("Frame %u (%s)"), question->number, name)
+                : g_strdup_printf(_("Frame %u"), question->number);
+}
+
 char *why_question_dup_title(const WhyCapture *capture, const WhyQuestion *question)
 {
     if (question->topic == WHY_ABOUT_FRAME)
-        return g_strdup_printf(_("Frame %u"), question->number);
+        return dup_frame_title(capture, question);
     if (question->topic == WHY_ABOUT_SPAN)
         return dup_span_title(capture, &capture->spans.at[question->number]);
     if (question->topic == WHY_ABOUT_RANGE) {

@@ -248,6 +248,13 @@ WhyTree *why_usual_ref_tree_for(const WhyCapture *capture, const WhyUsual *usual
                 : new_typical_tree(capture, question, MAX_TYPICAL, cancellable, error);
 }
 
+const char *why_usual_get_definition(void)
+{
+    return _(
+        "“Usual” is the mean of the middle half by length, without the shortest and the longest "
+        "quarter. So it can differ a little from the median.");
+}
+
 char *why_usual_dup_trend_sentence(const WhyUsual *usual)
 {
     const WhyTrend *trend = &usual->trend;

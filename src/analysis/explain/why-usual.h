@@ -36,6 +36,8 @@ WhyTree *why_usual_get_tree_at(const WhyUsual *usual, const WhyFrameSeries *seri
 WhyTree *why_usual_ref_tree_for(const WhyCapture *capture, const WhyUsual *usual,
                                 const WhyQuestion *question, GCancellable *cancellable,
                                 GError **error);
+/* Translated sentences on what "usual" means. */
+const char *why_usual_get_definition(void);
 /* A sentence on the trend and its cause, or NULL if there is none. */
 char *why_usual_dup_trend_sentence(const WhyUsual *usual);
 

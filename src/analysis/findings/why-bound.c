@@ -210,7 +210,10 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
     g_autofree char *main_work = why_parts_dup_text(tree, &parts);
     if (main_work)
         /* Translators: a list of names with times. */
-        g_string_append_printf(g_string_append_c(text, ' '), _("Its largest parts are %s."),
+        g_string_append_printf(g_string_append_c(text, ' '),
+                               g_dngettext(GETTEXT_PACKAGE, "Its largest part is %s.",
+                                           "Its largest parts are %s.",
+                                           why_parts_merge(tree, &parts).len),
                                main_work);
     /* Work alone seldom takes so steadily just as long as it may. */
     if (!is_paced && period > 0 && ABS(period - series->budget) <= period / 100 &&

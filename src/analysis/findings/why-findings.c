@@ -139,6 +139,10 @@ static bool add_hitch(Survey *survey, const WhyHitchGroup *group)
             group->lost);
     add_frames_of_group(finding, survey->findings->hitches, group);
     set_example(survey, finding, question, diagnosis);
+    const WhySource *source =
+        group->source == WHY_NONE ? NULL : &survey->capture->sources.at[group->source];
+    if (source && source->rank != WHY_NONE && !diagnosis->is_spread)
+        finding->rank = source->label;
     if (diagnosis->cause_count > 0 && why_cause_is_blind(diagnosis->causes))
         count_blind(survey, MIN(group->extra, group->lost), diagnosis->causes[0].evidence->longest,
                     question);

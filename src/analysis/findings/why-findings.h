@@ -49,6 +49,8 @@ typedef struct {
     WhyQuestion example;
     bool has_example;
     WhyCauseSummary cause;
+    /* Such as "rank 2", if several were loaded and a hitch's cause is always on that one. */
+    WhyStr rank;
     /* Of the example or, for the bound, of the usual frame. */
     WhyShares shares;
 } WhyFinding;

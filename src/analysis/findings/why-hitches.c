@@ -73,6 +73,18 @@ static uint32_t find_group(Grouping *grouping, const WhyContrast *contrast, uint
     return why_column_push(hitches->memory, &hitches->groups, own) ? *group : WHY_NONE;
 }
 
+/* The source of the leaf inside a name that has most time, or WHY_NONE. */
+static uint32_t find_source(const WhyTree *tree, const bool *inside)
+{
+    const WhyLeaf *largest = NULL;
+    for (size_t i = 0; i < tree->leaves.len; i++) {
+        const WhyLeaf *leaf = &tree->leaves.at[i];
+        if (inside[leaf->node] && (!largest || leaf->time > largest->time))
+            largest = leaf;
+    }
+    return largest ? why_track_source(tree->capture, largest->longest.track) : WHY_NONE;
+}
+
 static bool add_to_group(Grouping *grouping, const WhyPath *path, WhyHitch *hitch)
 {
     g_autoptr(WhyMemory) scratch = why_memory_new_child(grouping->hitches->memory);
@@ -82,6 +94,11 @@ static bool add_to_group(Grouping *grouping, const WhyPath *path, WhyHitch *hitc
         (hitch->group = find_group(grouping, &contrast, hitch->frame)) == WHY_NONE)
         return false;
     WhyHitchGroup *group = &grouping->hitches->groups.at[hitch->group];
+    const bool *inside = why_tree_mark_inside(scratch, grouping->tree, group->name);
+    if (!inside)
+        return false;
+    const uint32_t source = find_source(grouping->tree, inside);
+    group->source = group->count == 0 || group->source == source ? source : WHY_NONE;
     hitch->extra = why_contrast_name_excess(
         &contrast, group->name,
         why_hitch_group_is_told_by_state(group) ? group->state : WHY_PATH_STATES);
@@ -95,7 +112,7 @@ static bool add_to_group(Grouping *grouping, const WhyPath *path, WhyHitch *hitc
 static bool add_to_unexamined(WhyHitches *hitches, WhyHitch *hitch)
 {
     const WhyHitchGroup added = {
-        {WHY_NONE, WHY_NONE}, .worst = hitch->frame, .is_unexamined = true};
+        {WHY_NONE, WHY_NONE}, .worst = hitch->frame, .source = WHY_NONE, .is_unexamined = true};
     if (!hitches->groups.at[hitches->groups.len - 1].is_unexamined &&
         !why_column_push(hitches->memory, &hitches->groups, added))
         return false;

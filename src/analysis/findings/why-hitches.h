@@ -23,6 +23,8 @@ typedef struct {
     uint32_t worst;
     WhyTime lost;
     WhyTime extra;
+    /* The source in which the cause lies in all of its frames, or else WHY_NONE. */
+    uint32_t source;
     /* These are the least of too many slow frames, and no cause was looked for. */
     bool is_unexamined;
 } WhyHitchGroup;

@@ -16,7 +16,8 @@ static void add(WhyShares *shares, const char *name, WhyPathState state, WhyShar
 
 static void add_parts(WhyShares *shares, const WhyTree *tree, const WhyParts *parts, bool is_inside)
 {
-    for (const WhyPart *part = parts->at; part < parts->at + parts->len; part++) {
+    const WhyParts merged = why_parts_merge(tree, parts);
+    for (const WhyPart *part = merged.at; part < merged.at + merged.len; part++) {
         g_autofree char *name = why_node_dup_short(tree, part->node);
         add(shares, part->is_own && part->state == WHY_PATH_RUNNING ? _("Its own work") : name,
             part->state, (WhyShare){.time = part->excess, .is_inside = is_inside});

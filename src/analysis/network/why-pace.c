@@ -9,6 +9,7 @@
 
 #include "why-beat.h"
 #include "why-percentile.h"
+#include "why-samples.h"
 #include "why-sort.h"
 #include "why-tree-stacks.h"
 

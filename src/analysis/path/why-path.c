@@ -1,9 +1,13 @@
 /* Makes the subjects, segments and sums of why-path.h. The walk itself is in why-walk.c. */
 #include "why-path.h"
 
+#include "why-samples.h"
 #include "why-sched.h"
 #include "why-sort.h"
 #include "why-sweep.h"
+
+/* A blocking call is looked for this far above a sample's innermost function. */
+#define MAX_INNER_CALLS 32
 
 WhySubject why_subject_of_frame(const WhyFrame *frame)
 {
@@ -58,23 +62,97 @@ WhyPath *why_path_new(void)
     return path;
 }
 
-/* Copies the walk's intervals in time order, and joins neighbours that are alike. */
-static bool join_intervals(WhyPath *path)
+static bool are_alike(const WhyInterval *a, const WhyInterval *b)
 {
-    WhyInterval *last = NULL;
-    for (size_t i = path->walk.intervals.len; i-- > 0;) {
-        const WhyInterval *interval = &path->walk.intervals.at[i];
-        if (last && last->track == interval->track && last->task == interval->task &&
-            last->state == interval->state && last->label == interval->label &&
-            last->off_thread == interval->off_thread && last->stage == interval->stage &&
-            last->is_idle == interval->is_idle)
-            last->range.end = interval->range.end;
-        else if (why_column_push(path->memory, &path->intervals, *interval))
-            last = &path->intervals.at[path->intervals.len - 1];
-        else
+    return a->track == b->track && a->task == b->task && a->state == b->state &&
+           a->label == b->label && a->off_thread == b->off_thread && a->stage == b->stage &&
+           a->is_idle == b->is_idle && a->is_sampled == b->is_sampled;
+}
+
+/* Neighbours that are alike are joined. */
+static bool append_interval(WhyPath *path, const WhyInterval *interval)
+{
+    const size_t len = path->intervals.len;
+    if (len == 0 || !are_alike(&path->intervals.at[len - 1], interval))
+        return why_column_push(path->memory, &path->intervals, *interval);
+    path->intervals.at[len - 1].range.end = interval->range.end;
+    return true;
+}
+
+/* Whether a sample is neither idle, nor measured to be off the CPU, nor in a known blocking call.
+ */
+static bool shows_running(const WhyCapture *capture, const WhySamples *samples, uint32_t index)
+{
+    WhyStackId stack = samples->at[index].stack;
+    if (stack == WHY_NONE || capture->stacks.at[stack].idle)
+        return false;
+    if (why_samples_are_only_running(samples))
+        return true;
+    /* A sample has the CPU use of the time before it. */
+    if (samples->measures_cpu)
+        return samples->at[MIN(index + 1, samples->len - 1)].cpu >= 0.5F;
+    for (int depth = 0; stack != WHY_NONE && depth < MAX_INNER_CALLS; depth++) {
+        const WhyCode code = why_stack_function(capture, stack)->code;
+        if (code.awaits != WHY_AWAITS_NOTHING || code.kind == WHY_CODE_OWN)
+            return code.awaits == WHY_AWAITS_NOTHING;
+        stack = capture->stacks.at[stack].parent;
+    }
+    return true;
+}
+
+/* Appends an unknown interval, as running wherever a sample shows that. */
+static bool append_by_samples(WhyPath *path, const WhyCapture *capture, const WhySamples *samples,
+                              WhyInterval interval)
+{
+    const WhyTrack *track = &capture->tracks.at[interval.track];
+    const WhyTime *ends = capture->slices.end + why_tier_slices(track, WHY_TIER_CPU_USE).first;
+    const WhyRange whole = interval.range;
+    uint32_t next = why_samples_from(samples, whole.start + 1);
+    for (WhyTime time = whole.start; time < whole.end; time = interval.range.end) {
+        while (next < samples->len && samples->at[next].time <= time)
+            next++;
+        interval.range = (WhyRange){
+            time, next < samples->len ? MIN(samples->at[next].time, whole.end) : whole.end};
+        interval.is_sampled =
+            next > 0 && ends[next - 1] > time && shows_running(capture, samples, next - 1);
+        interval.state = interval.is_sampled ? WHY_PATH_RUNNING : WHY_PATH_UNKNOWN;
+        if (interval.is_sampled)
+            interval.range.end = MIN(interval.range.end, ends[next - 1]);
+        if (!append_interval(path, &interval))
             return false;
     }
     return true;
+}
+
+/* Timers, disks and networks all end a sleep by an interrupt. The call that slept may tell which.
+ */
+static WhyPathState name_interrupt(const WhyCapture *capture, const WhyInterval *interval)
+{
+    const WhySliceId call =
+        why_track_slice_at(capture, interval->track, WHY_TIER_STACK, interval->range.start);
+    const WhyPathState state = call == WHY_NONE
+                                   ? WHY_PATH_BLOCKED
+                                   : why_state_of_wait(why_slice_label(capture, call)->code.awaits);
+    return state == WHY_PATH_BLOCKED || capture->trace_compass_rules ? WHY_PATH_INTERRUPT : state;
+}
+
+/* Copies the walk's intervals in time order, with what slices and samples add to their states. */
+static bool copy_intervals(WhyPath *path, const WhyCapture *capture)
+{
+    bool ok = true;
+    for (size_t i = path->walk.intervals.len; ok && i-- > 0;) {
+        WhyInterval interval = path->walk.intervals.at[i];
+        const bool is_open = interval.state == WHY_PATH_UNKNOWN && !interval.off_thread &&
+                             !interval.is_idle &&
+                             capture->tracks.at[interval.track].vertex_count == 0;
+        const WhySamples *samples =
+            is_open ? why_thread_time_samples(capture, interval.track) : NULL;
+        if (interval.state == WHY_PATH_INTERRUPT)
+            interval.state = name_interrupt(capture, &interval);
+        ok = samples ? append_by_samples(path, capture, samples, interval)
+                     : append_interval(path, &interval);
+    }
+    return ok;
 }
 
 static bool add_segment(WhyPath *path, WhyInterval *interval, WhySegment segment)
@@ -135,7 +213,7 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
     bool ok =
         subject.track == WHY_NONE ||
         (why_walk(&path->walk, capture, end, subject.window.start, subject.stages, cancellable) &&
-         join_intervals(path));
+         copy_intervals(path, capture));
     for (uint32_t interval = 0; ok && interval < path->intervals.len; interval++)
         ok = split_interval(path, capture, interval) && !g_cancellable_is_cancelled(cancellable);
     why_memory_set_cancellable(path->memory, NULL);

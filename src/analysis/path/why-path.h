@@ -69,6 +69,21 @@ static inline const WhyInterval *why_segment_interval(const WhyPath *path, uint3
     return &path->intervals.at[path->segments.at[index].interval];
 }
 
+/* The state of a wait that is known only by what it is for. */
+static inline WhyPathState why_state_of_wait(WhyAwaited awaits)
+{
+    switch (awaits) {
+    case WHY_AWAITS_TIMER:
+        return WHY_PATH_TIMER;
+    case WHY_AWAITS_DISK:
+        return WHY_PATH_DISK;
+    case WHY_AWAITS_NETWORK:
+        return WHY_PATH_NETWORK;
+    default:
+        return WHY_PATH_BLOCKED;
+    }
+}
+
 /* What a path's time is summed by. Sums by name are by state as well. */
 typedef enum { WHY_SUM_BY_NAME, WHY_SUM_BY_TRACK, WHY_SUM_BY_STATE } WhySumKind;
 

@@ -38,6 +38,8 @@ typedef struct {
     bool off_thread;
     /* None of the stage's workers is at work, and the stage gives the state. */
     bool is_idle;
+    /* Only samples say that the thread runs. The walk left the state unknown. */
+    bool is_sampled;
     /* The crossing by which the path came to this worker, or 0 on the subject or a stage's worker.
      */
     uint32_t crossing;

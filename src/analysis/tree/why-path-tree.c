@@ -99,20 +99,6 @@ static bool find_off_cpu_share(Filler *filler, WhyRange window, WhySliceId slice
     return true;
 }
 
-static WhyPathState state_of_wait(WhyAwaited awaits)
-{
-    switch (awaits) {
-    case WHY_AWAITS_TIMER:
-        return WHY_PATH_TIMER;
-    case WHY_AWAITS_DISK:
-        return WHY_PATH_DISK;
-    case WHY_AWAITS_NETWORK:
-        return WHY_PATH_NETWORK;
-    default:
-        return WHY_PATH_BLOCKED;
-    }
-}
-
 /* Adds a range of which the share `off_cpu` was spent waiting, or -1 to go by the blocking call. */
 static inline bool add_piece(Filler *filler, const Stretch *stretch, WhyNodeId node, WhyRange range,
                              double off_cpu)
@@ -130,7 +116,7 @@ static inline bool add_piece(Filler *filler, const Stretch *stretch, WhyNodeId n
     if (!why_tree_add_time(tree, node, WHY_PATH_RUNNING, length - waited, &piece))
         return false;
     piece.awaits = awaits;
-    return waited == 0 || why_tree_add_time(tree, node, state_of_wait(awaits), waited, &piece);
+    return waited == 0 || why_tree_add_time(tree, node, why_state_of_wait(awaits), waited, &piece);
 }
 
 static WhyAwaited find_awaited(const WhyCapture *capture, const WhyInterval *interval,
@@ -160,20 +146,15 @@ static bool add_as_stated(Filler *filler, const Stretch *stretch, WhyNodeId id, 
     const WhyPiece piece = {range, interval->track, stretch->segment,
                             stretch->has_scheduler && interval->state == WHY_PATH_BLOCKED,
                             find_awaited(filler->capture, interval, node, range.start)};
-    const bool is_unexplained =
-        interval->state == WHY_PATH_BLOCKED || interval->state == WHY_PATH_UNKNOWN ||
-        (interval->state == WHY_PATH_INTERRUPT && state_of_wait(piece.awaits) != WHY_PATH_BLOCKED);
+    const bool is_unexplained = interval->state == WHY_PATH_BLOCKED ||
+                                interval->state == WHY_PATH_UNKNOWN ||
+                                (interval->state == WHY_PATH_INTERRUPT &&
+                                 why_state_of_wait(piece.awaits) != WHY_PATH_BLOCKED);
     return why_tree_add_time(filler->stacks.tree, id,
                              is_unexplained && piece.awaits != WHY_AWAITS_NOTHING
-                                 ? state_of_wait(piece.awaits)
+                                 ? why_state_of_wait(piece.awaits)
                                  : interval->state,
                              range.end - range.start, &piece);
-}
-
-/* A profiler that names its event, as perf does, samples a thread only while it runs. */
-static bool samples_only_running(const WhySamples *samples)
-{
-    return samples->event.name != WHY_STR_EMPTY;
 }
 
 /* A sample without weight is made up, and not one of `samples`. */
@@ -205,12 +186,12 @@ static bool add_sampled(Filler *filler, const Stretch *stretch, const WhySamples
     /* A sample has the CPU use of the time before it. */
     const bool has_next = sample->weight > 0 && sample + 1 < samples->at + samples->len;
     const float cpu = has_next ? sample[1].cpu : sample->cpu;
-    const double off_cpu = stretch->has_scheduler          ? 0
-                           : stretch->off_cpu >= 0         ? stretch->off_cpu
-                           : is_idle                       ? 1
-                           : samples_only_running(samples) ? 0
-                           : samples->measures_cpu         ? 1 - CLAMP(cpu, 0, 1)
-                                                           : -1;
+    const double off_cpu = stretch->has_scheduler                  ? 0
+                           : stretch->off_cpu >= 0                 ? stretch->off_cpu
+                           : is_idle                               ? 1
+                           : why_samples_are_only_running(samples) ? 0
+                           : samples->measures_cpu                 ? 1 - CLAMP(cpu, 0, 1)
+                                                                   : -1;
     return add_piece(filler, stretch, node, range, off_cpu);
 }
 
@@ -225,7 +206,7 @@ static bool add_unsampled(Filler *filler, const Stretch *stretch, const WhySampl
         after[-1].time >= stretch->around.start && after->time <= stretch->around.end;
     const bool is_unknown = stretch->interval->state == WHY_PATH_UNKNOWN;
     /* Where samples would have been taken had the thread run, it did not run. */
-    if (is_unknown && samples_only_running(samples))
+    if (is_unknown && why_samples_are_only_running(samples))
         return add_piece(filler, stretch, stretch->node, range, 1);
     if (!is_in_slice && !(is_unknown && samples->measures_cpu))
         return add_as_stated(filler, stretch, stretch->node, range);
@@ -284,7 +265,10 @@ static bool add_segment(Filler *filler, const WhyPath *path, uint32_t index)
 {
     const WhyCapture *capture = filler->capture;
     const WhySegment *segment = &path->segments.at[index];
-    const WhyInterval *interval = why_segment_interval(path, index);
+    /* The samples are read more finely here, so the walk's own state is what counts. */
+    WhyInterval walked = *why_segment_interval(path, index);
+    walked.state = walked.is_sampled ? WHY_PATH_UNKNOWN : walked.state;
+    const WhyInterval *interval = &walked;
     const WhyTrack *track = &capture->tracks.at[interval->track];
     Stretch stretch = {
         interval,

@@ -213,9 +213,3 @@ WhyStackId why_thread_blocked_stack(const WhyCapture *capture, WhyTrackId thread
     const WhyThreadSpan *span = state == WHY_NONE ? NULL : why_slice_thread_span(capture, state);
     return span && span->state != WHY_THREAD_RUNNING ? span->stack : WHY_NONE;
 }
-
-const WhySamples *why_thread_time_samples(const WhyCapture *capture, WhyTrackId thread)
-{
-    const WhySamples *samples = &capture->tracks.at[thread].samples;
-    return samples->len > 0 && samples->event.unit <= WHY_WEIGHT_CYCLES ? samples : NULL;
-}

@@ -43,5 +43,3 @@ void why_tree_stacks_forget_slices(WhyTreeStacks *stacks);
 WhyStackId why_stacks_find_common(const WhyCapture *capture, WhyStackId a, WhyStackId b);
 /* The stack at which a thread that is off the CPU at `time` left it, or WHY_NONE. */
 WhyStackId why_thread_blocked_stack(const WhyCapture *capture, WhyTrackId thread, WhyTime time);
-/* A thread's samples if they measure time, as those of page faults do not; or NULL. */
-const WhySamples *why_thread_time_samples(const WhyCapture *capture, WhyTrackId thread);

@@ -67,6 +67,10 @@ static GtkWidget *new_picture(WhySession *session, const WhyFinding *finding, in
     self->chart =
         (WhyFindingChart){self->findings, finding, why_session_get_frames(session),
                           why_session_get_budget(session), .palette = &self->canvas.palette};
+    if (finding->kind == WHY_FINDING_BOUND
+            ? self->chart.series->len > 2
+            : finding->kind == WHY_FINDING_HITCH && finding->shares.usual_duration > 0)
+        gtk_widget_set_tooltip_text(GTK_WIDGET(self), why_usual_get_definition());
     return GTK_WIDGET(self);
 }
 
@@ -80,6 +84,14 @@ static const char *get_headline(const WhyFinding *finding, const WhyFrameSeries 
     if (shares->duration == 0)
         return _("Lesser causes");
     return shares->len == 0 || shares->is_spread ? _("No single cause") : shares->at[0].name;
+}
+
+static char *dup_headline(WhySession *session, const WhyFinding *finding)
+{
+    const char *headline = get_headline(finding, why_session_get_frames(session));
+    g_autofree char *rank = why_text_dup_printable(
+        why_capture_text(why_session_get_capture(session), finding->rank), WHY_TEXT_NAME_CHARS);
+    return *rank ? g_strdup_printf(_("%s on %s"), headline, rank) : g_strdup(headline);
 }
 
 /* Such as "Hitch · 28 ms lost". */
@@ -109,9 +121,8 @@ GtkWidget *why_finding_card_new(WhySession *session, unsigned index)
     g_autofree char *tag = dup_tag(why_session_get_capture(session), finding);
     GtkWidget *head = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 10);
     gtk_label_set_xalign(add_label(head, why_text_count(index + 1).text, "finding-number"), 0.5F);
-    gtk_label_set_ellipsize(
-        add_label(head, get_headline(finding, why_session_get_frames(session)), "finding-headline"),
-        PANGO_ELLIPSIZE_END);
+    g_autofree char *headline = dup_headline(session, finding);
+    gtk_label_set_ellipsize(add_label(head, headline, "finding-headline"), PANGO_ELLIPSIZE_END);
     add_label(head, tag, "finding-tag");
 
     GtkWidget *words = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);

@@ -106,8 +106,7 @@ static char *dup_summary(WhySession *session)
     const WhyTime budget = why_session_get_budget(session);
     g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
     g_autofree char *times =
-        g_strdup_printf(_("%s recorded · median frame %s · worst %s"), length.text,
-                        why_time_brief(series->median).text,
+        g_strdup_printf(_("%s recorded · worst frame %s"), length.text,
                         why_time_brief(why_frame_duration(&series->frames[series->worst])).text);
     g_autofree char *limit =
         budget > 0 ? g_strdup_printf(_("budget %s"), why_time_brief(budget).text) : NULL;

@@ -77,7 +77,8 @@ static const char *get_part_subtitle(const WhyPart *part)
 
 static void add_parts(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyParts *parts)
 {
-    for (const WhyPart *part = parts->at; part < parts->at + parts->len; part++)
+    const WhyParts merged = why_parts_merge(diagnosis->tree, parts);
+    for (const WhyPart *part = merged.at; part < merged.at + merged.len; part++)
         add_evidence_link(details, diagnosis->capture, why_evidence_of_part(diagnosis, part),
                           diagnosis->tree->nodes.at[part->node].name, get_part_subtitle(part),
                           format_figure(diagnosis->usual, part->excess).text);
@@ -132,7 +133,9 @@ static bool blames_selection(WhySession *session, const WhyDiagnosis *diagnosis)
 
 static void add_causes(WhyDetails *details, WhySession *session, const WhyDiagnosis *diagnosis)
 {
-    const uint32_t count = diagnosis->is_spread ? diagnosis->parts.len : diagnosis->cause_count;
+    const uint32_t count = diagnosis->is_spread
+                               ? why_parts_merge(diagnosis->tree, &diagnosis->parts).len
+                               : diagnosis->cause_count;
     if (diagnosis->cause_count == 0 ||
         (!diagnosis->is_spread && blames_selection(session, diagnosis)))
         return;
@@ -178,10 +181,13 @@ static void add_lines(WhyDetails *details, const WhyExplanation *explanation)
     const bool has_usual = explanation->typical->subjects.len > 0;
     const WhyTime duration = why_explanation_duration(explanation);
     WhyTime rest = duration - why_tree_duration(explanation->typical);
-    why_details_add_heading(details, !has_usual ? _("Where the Time Went")
-                                     : explanation->question.series
-                                         ? _("Against a Typical Frame")
-                                         : _("Against Others of Its Name"));
+    /* Translators: a length of time. */
+    g_autofree char *against =
+        g_strdup_printf(_("Path Against the Usual %s"),
+                        why_time_brief(why_tree_duration(explanation->typical)).text);
+    why_details_add_heading(details, has_usual ? against : _("Where the Time Went"));
+    if (has_usual)
+        why_details_set_tooltip(details, why_usual_get_definition());
     uint32_t index = 0;
     for (; index < MIN(explanation->lines.len, MAX_LINES); index++) {
         const WhyExplanationLine *line = &explanation->lines.at[index];
@@ -211,6 +217,8 @@ static void fill_sentence(GtkWidget *section, WhySession *session)
     if (explanation) {
         g_autofree char *sentence = why_explanation_dup_sentence(explanation);
         why_details_add_banner(&details, sentence);
+        if (explanation->typical->subjects.len > 0)
+            why_details_set_tooltip(&details, why_usual_get_definition());
         if (!is_brief(session))
             add_caveat(&details, explanation);
     } else if (why_session_get_question(session)) {

@@ -3,13 +3,19 @@
 
 #include "why-session-findings.h"
 
-static void add_comparison(WhyDetails *details, const char *key, WhyTime duration,
-                           WhyTime reference)
+/* A frame within 1/LEAST_MARGIN of its budget is neither over nor under it. */
+#define LEAST_MARGIN 1000
+
+static void add_budget(WhyDetails *details, WhyTime duration, WhyTime budget)
 {
-    /* Translators: the median or budget, and how much longer or shorter this frame is. */
-    why_details_add_fact_printf(
-        details, key, duration > reference ? _("%s (%s over)") : _("%s (%s under)"),
-        why_time_brief(reference).text, why_time_brief(ABS(duration - reference)).text);
+    const WhyTime margin = ABS(duration - budget);
+    if (margin <= budget / LEAST_MARGIN)
+        why_details_add_fact(details, _("Budget"), why_time_brief(budget).text);
+    else
+        /* Translators: the budget, and how much longer or shorter this frame is. */
+        why_details_add_fact_printf(details, _("Budget"),
+                                    duration > budget ? _("%s (%s over)") : _("%s (%s under)"),
+                                    why_time_brief(budget).text, why_time_brief(margin).text);
 }
 
 void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
@@ -17,7 +23,8 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     const WhyCapture *capture = why_session_get_capture(session);
     const WhyFrameSeries *series = why_session_get_frames(session);
     const WhyFrame *frame = &series->frames[index];
-    g_autofree char *title = g_strdup_printf(_("Frame %u"), index);
+    const WhyQuestion question = why_question_of_frame(series, index);
+    g_autofree char *title = why_question_dup_title(capture, &question);
     g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
     why_details_add_title(details, title, subject);
     g_autofree char *rank = why_session_dup_frame_rank(session, index);
@@ -25,10 +32,8 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     why_inspect_explanation(details, session);
     why_details_add_heading(details, _("Times"));
     why_inspect_range(details, (WhyRange){frame->start, frame->end});
-    add_comparison(details, _("Median"), why_frame_duration(frame), series->median);
     if (why_session_get_budget(session) > 0)
-        add_comparison(details, _("Budget"), why_frame_duration(frame),
-                       why_session_get_budget(session));
+        add_budget(details, why_frame_duration(frame), why_session_get_budget(session));
     const WhyNorm norm = why_session_get_norm(session);
     const char *lateness = why_lateness_get_title(
         why_norm_judge(&norm, series, why_session_get_budget(session), index));

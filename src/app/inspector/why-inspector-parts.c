@@ -6,7 +6,9 @@
 char *why_inspect_dup_track_title(const WhyCapture *capture, WhyTrackId track)
 {
     g_autofree char *process = why_group_dup_title(capture, capture->tracks.at[track].group);
-    return g_strconcat(why_track_name(capture, track), " · ", process, NULL);
+    return g_strconcat(capture->tracks.at[track].is_main ? _("Main thread")
+                                                         : why_track_name(capture, track),
+                       " · ", process, NULL);
 }
 
 void why_inspect_slice_link(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)

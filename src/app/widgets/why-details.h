@@ -34,7 +34,7 @@ void why_details_add_fact_printf(WhyDetails *details, const char *key, const cha
 /* A row that activates an action. `subtitle` may be NULL. Takes a floating `target`. */
 void why_details_add_link(WhyDetails *details, const char *title, const char *subtitle,
                           const char *figure, const char *action, GVariant *target);
-/* Replaces the tooltip of the link that was added last, which is its title at first. */
+/* Sets the tooltip of what was added last. A link's is its title at first. */
 void why_details_set_tooltip(WhyDetails *details, const char *text);
 /* A row without an action, which lines up with links that have expanders. */
 void why_details_add_remainder(WhyDetails *details, const char *title, const char *figure);

@@ -22,6 +22,23 @@ bool why_android_is_system(const WhyCapture *capture, const WhyGroup *process)
     return false;
 }
 
+void why_android_mark_main_threads(WhyCapture *capture)
+{
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        WhyTrack *track = &capture->tracks.at[id];
+        const WhyGroup *process = &capture->groups.at[track->group];
+        if (track->kind != WHY_TRACK_THREAD || track->tid == WHY_NONE || track->tid != process->pid)
+            continue;
+        const char *package = why_capture_text(capture, process->name);
+        /* Every app that draws has this thread. */
+        bool draws = false;
+        for (uint32_t i = 0; !draws && i < process->track_count; i++)
+            draws = strcmp(why_track_name(capture, process->first_track + i), "RenderThread") == 0;
+        track->is_main =
+            draws && strchr(package, '.') && g_str_has_suffix(package, why_track_name(capture, id));
+    }
+}
+
 /* Who delayed a frame, by a part of its jank type. The first row that matches counts. */
 static const struct {
     const char *jank;

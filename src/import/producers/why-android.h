@@ -45,5 +45,7 @@ bool why_android_add_slices(WhyAndroidTimeline *timeline);
 
 /* Whether a process draws the system's own UI. */
 bool why_android_is_system(const WhyCapture *capture, const WhyGroup *process);
+/* An app's main thread has the name of its package, or the end of that. */
+void why_android_mark_main_threads(WhyCapture *capture);
 /* Adds a series for each process that has the marker. */
 bool why_android_add_frames(const WhyFrameSearch *search);

@@ -1,6 +1,7 @@
 /* Implements why-producers.h: applies the producers' rules to a capture that has been built. */
 #include "why-producers.h"
 
+#include "why-android.h"
 #include "why-chromium.h"
 #include "why-clang.h"
 #include "why-code-rules.h"
@@ -26,6 +27,7 @@ bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint3
             return false;
         why_frame_markers_set_roles(capture);
         why_pytorch_set_roles(capture);
+        why_android_mark_main_threads(capture);
         why_chromium_mark_delayed_tasks(builder, capture);
     }
     return why_frame_markers_add_series(builder, capture, source) &&

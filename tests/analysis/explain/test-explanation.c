@@ -454,6 +454,41 @@ static void test_chain_of_locks(void)
                   "waited for the lock “Disk” that Thread 3 held while Write took 78 µs");
 }
 
+/* Inflate runs from 1 to 85, and the path has it from the wait's start at 45. */
+static void test_call_partly_on_path(void)
+{
+    g_autofree char *sentence = dup_sentence_after(
+        45, "0 1 Draw dur=45; 1 2 Inflate dur=4", 85,
+        "0 1 Draw dur=85; 0 2 lock.acquired id=7; 1 2 Inflate dur=84; 45 1 lock.wait id=7;"
+        "85 2 lock.released id=7; 85 1 lock.acquired id=7");
+    why_assert_contains(sentence,
+                        "Inflate took 84 µs, 40 µs of it on the critical path; it usually "
+                        "takes 4 µs, off the critical path.");
+}
+
+static void test_cause_exceeds_loss(void)
+{
+    why_assert_text(dup_sentence_after(100, "0 1 Update dur=40; 40 1 Draw dur=60", 200,
+                                       "0 1 Update dur=190; 190 1 Draw dur=10"),
+                    "Frame 6 took 200 µs, 100 µs more than usual: Update took 150 µs longer (less "
+                    "was lost, as other work on the path shrank).");
+    why_assert_text(dup_sentence_after(1000,
+                                       "0 1 Update dur=400 tdur=400; 400 1 Pace dur=600 tdur=0",
+                                       2000, "0 1 Update dur=2000 tdur=2000"),
+                    "Frame 6 took 2 ms, 1 ms more than usual: Update ran 1.6 ms longer (less was "
+                    "lost, as a wait shrank).");
+}
+
+static void test_slice_is_named_once(void)
+{
+    g_autoptr(WhyCapture) capture = why_script_load("0 1 Fit dur=5000 tdur=3000");
+    const WhyQuestion question = why_question_of_slice(capture, why_test_find(capture, "Fit"));
+    g_autoptr(WhyExplanation) explanation =
+        why_explanation_new(capture, &question, NULL, NULL, NULL);
+    why_assert_text(why_explanation_dup_verdict(explanation),
+                    "Fit took 5 ms: 2 ms of that was off the CPU.");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -483,5 +518,8 @@ int main(int argc, char **argv)
     g_test_add_func("/explanation/calls-elsewhere", test_calls_elsewhere);
     g_test_add_func("/explanation/flow-into-work", test_flow_into_work);
     g_test_add_func("/explanation/chain-of-locks", test_chain_of_locks);
+    g_test_add_func("/explanation/call-partly-on-path", test_call_partly_on_path);
+    g_test_add_func("/explanation/cause-exceeds-loss", test_cause_exceeds_loss);
+    g_test_add_func("/explanation/slice-is-named-once", test_slice_is_named_once);
     return g_test_run();
 }

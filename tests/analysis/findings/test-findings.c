@@ -3,6 +3,7 @@
 #include "why-plan.h"
 #include "why-run.h"
 
+#include "why-load.h"
 #include "why-ranking.h"
 
 /* A line for each finding: its kind, the time lost, its frames and its sentence. */
@@ -169,7 +170,7 @@ static void test_paced(void)
     why_assert_text(
         dup_findings(&loop, 0),
         "bound 0 0: Nothing stands out. The usual frame is paced by a timer or vsync: one starts "
-        "every 100 µs, and needs 30 µs of that. Its largest parts are Update (30 µs).\n");
+        "every 100 µs, and needs 30 µs of that. Its largest part is Update (30 µs).\n");
 }
 
 /* Two frames make nothing usual, so their mean is not told of. */
@@ -179,7 +180,7 @@ static void test_two_frames(void)
     why_loop_add(&loop, 10, "0 1 Update dur=10");
     why_loop_add(&loop, 90, "0 1 Update dur=90");
     why_assert_text(dup_findings(&loop, 0), "bound 0 0: Frame 1 (90 µs) is bound by the work of "
-                                            "Thread 1. Its largest parts are Update (90 µs).\n");
+                                            "Thread 1. Its largest part is Update (90 µs).\n");
 }
 
 static void test_commands(void)
@@ -299,6 +300,70 @@ static void test_ranking(void)
     why_assert_text(dup_walk(ranking, 3, -1), "145");
 }
 
+/* A step takes 100, of which loading takes 10 on rank 0 and 50 on rank 1. In a step whose character
+ * in `late` is a rank's digit, that rank loads for 850 and the step takes 900. */
+static GFile *new_rank_file(int rank, const char *late)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    const int tid = 10 * rank + 1;
+    for (int step = 0, start = 0; late[step]; step++) {
+        const int length = late[step] == '-' ? 100 : 900;
+        const int load = late[step] == '0' + rank ? 850 : 10 + 40 * rank;
+        g_string_append_printf(script,
+                               "%d %d ProfilerStep#%d dur=%d cat=~user_annotation id=1;"
+                               "%d %d load dur=%d cat=~user_annotation id=1;"
+                               "%d %d c10d::allreduce_ dur=2 cat=~cpu_op id=1;"
+                               "%d %d gloo:all_reduce dur=%d cat=~user_annotation id=1;"
+                               "%d %d aten::add dur=4 cat=~cpu_op id=1;",
+                               start, tid, step + 3, length, start, tid, load, start + load, tid,
+                               start + load + 3, tid + 1, length - load - 8, start + length - 4,
+                               tid);
+        start += length;
+    }
+    g_autofree char *events = why_script_dup_json(script->str);
+    g_autofree char *json =
+        g_strdup_printf("{'distributedInfo':{'rank':%d},'traceEvents':%s}", rank, events);
+    g_autofree char *path = why_test_dup_json_file(rank == 0 ? "a.json" : "b.json", json);
+    return g_file_new_for_path(path);
+}
+
+/* The first finding's count of frames, its rank and its sentence. */
+static char *dup_straggler(const char *late)
+{
+    g_autoptr(GFile) first = new_rank_file(0, late);
+    g_autoptr(GFile) second = new_rank_file(1, late);
+    const WhyInput inputs[] = {{.file = first, .name = "a"}, {.file = second, .name = "b"}};
+    g_autoptr(WhyCapture) capture = why_load(inputs, G_N_ELEMENTS(inputs), NULL, NULL, NULL);
+    const WhyFrameSeries *series = capture->frame_series.at;
+    g_autoptr(WhyUsual) usual = why_usual_new(capture, series, NULL, NULL);
+    g_autoptr(WhyFindings) findings =
+        why_findings_new(capture, series, usual, 0, WHY_FINDINGS_OF_CAPTURE, NULL, NULL);
+    const WhyFinding *finding = &g_array_index(findings->list, WhyFinding, 0);
+    return g_strdup_printf("%u [%s] %s", finding->frames->len,
+                           why_capture_text(capture, finding->rank), finding->sentence);
+}
+
+static void test_straggler(void)
+{
+    g_autofree char *one = dup_straggler("--1--1----");
+    why_assert_contains(
+        one, "2 [rank 1] 2 frames lost 1.6 ms to one cause. The worst: Frame 2 "
+             "(ProfilerStep#5) took 900 µs, 800 µs more than usual: rank 0 waited for rank 1");
+    g_autofree char *both = dup_straggler("--1--0----");
+    why_assert_contains(both, "2 [] 2 frames");
+}
+
+/* Two instances of a template. */
+static void test_parts_of_one_name(void)
+{
+    WhyLoop loop = {0};
+    for (int frame = 0; frame < 5; frame++)
+        why_loop_add(
+            &loop, 100,
+            "0 1 Draw dur=45; 45 1 ns::Sort<int>(int) dur=30; 75 1 ns::Sort<char>(char) dur=25");
+    why_assert_text(dup_shares(&loop), "100/0, ns::Sort 55/0, Draw 45/0\n");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -319,5 +384,7 @@ int main(int argc, char **argv)
     g_test_add_func("/findings/pace-without-budget", test_pace_without_budget);
     g_test_add_func("/findings/shares", test_shares);
     g_test_add_func("/findings/ranking", test_ranking);
+    g_test_add_func("/findings/straggler", test_straggler);
+    g_test_add_func("/findings/parts-of-one-name", test_parts_of_one_name);
     return g_test_run();
 }

@@ -266,6 +266,44 @@ static void test_command(void)
         "perf sched record");
 }
 
+#define MARK(time, text) "t1-1 [000] 0.0000" #time ": tracing_mark_write: " text "\n"
+#define WAKE_FROM_IDLE(time)                                                                       \
+    "<idle>-0 [000] d.h1 0.0000" #time ": sched_waking: comm=t1 pid=1 prio=120 target_cpu=000\n"
+
+/* Interrupts end two sleeps, and only the first is in a call that is known to wait for a timer. */
+static void test_sleep_call(void)
+{
+    static const char *const events[] = {SWITCH(10, 0, 0, 1),
+                                         MARK(10, "B|1|sleep"),
+                                         SWITCH(12, 0, 1, 0),
+                                         WAKE_FROM_IDLE(30),
+                                         SWITCH(30, 0, 0, 1),
+                                         MARK(32, "E|1"),
+                                         MARK(32, "B|1|activityResume"),
+                                         SWITCH(34, 0, 1, 0),
+                                         WAKE_FROM_IDLE(50),
+                                         SWITCH(50, 0, 0, 1),
+                                         MARK(52, "E|1"),
+                                         SWITCH(52, 0, 1, 0),
+                                         NULL};
+    g_autofree char *text = g_strjoinv("", (char **)events);
+    g_autoptr(WhyCapture) capture =
+        why_test_try_bytes(text, strlen(text), &(WhyLoadOptions){0}, NULL);
+    why_assert_text(
+        why_test_dup_path(
+            capture, (WhySubject){US_RANGE(0, 42), why_test_track(capture, "1"), .task = WHY_NONE}),
+        "sleep running 0-2, sleep timer 2-20, sleep running 20-22, activityResume running 22-24, "
+        "activityResume interrupt 24-40, activityResume running 40-42");
+}
+
+static void test_only_samples(void)
+{
+    check("0 1 s ph=P stack=['main','tick']; 10 1 s ph=P stack=['main','draw'];"
+          "20 1 s ph=P stack=['main','nanosleep']; 30 1 s ph=P stack=['main','tick'];"
+          "40 1 s ph=P stack=['main','tick']",
+          "1", 0, 40, "Thread 1 running 0-20, Thread 1 unknown 20-30, Thread 1 running 30-40");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -279,5 +317,7 @@ int main(int argc, char **argv)
     g_test_add_func("/path/random-traces", test_random_traces);
     g_test_add_func("/path/random-simulations", test_random_simulations);
     g_test_add_func("/path/command", test_command);
+    g_test_add_func("/path/sleep-call", test_sleep_call);
+    g_test_add_func("/path/only-samples", test_only_samples);
     return g_test_run();
 }

@@ -3,6 +3,8 @@
 #include "why-proto.h"
 #include "why-script.h"
 
+#include "why-name-text.h"
+
 enum { UI = 1, RENDER, FENCES };
 enum { ON_TIME = 1, DISPLAY_HAL = 8, SURFACE_FLINGER = 16, APP_LATE = 64, STUFFING = 128 };
 
@@ -191,6 +193,20 @@ static void test_binder_without_reply(void)
     g_assert_cmpuint(capture->waits.len, ==, 0);
 }
 
+/* The kernel keeps 15 characters of a thread's name. */
+static void test_main_thread(void)
+{
+    g_autoptr(GString) trace =
+        g_string_new("1{2{1{1:1 3'com.example.shopping'} 2{1:1 2'xample.shopping' 3:1} 2{1:2 "
+                     "2'RenderThread' 3:1}}} ");
+    add_slice(trace, UI, 0, 5, "Choreographer#doFrame 7");
+    add_slice(trace, RENDER, 4, 10, "DrawFrames 7");
+    g_autoptr(WhyCapture) capture = load(trace);
+    const WhyTrackId ui = why_test_track(capture, "1");
+    why_assert_text(why_track_dup_short(capture, ui, ui), "xample.shopping (main thread)");
+    why_assert_text(why_track_dup_short(capture, why_test_track(capture, "2"), ui), "RenderThread");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -203,5 +219,6 @@ int main(int argc, char **argv)
     g_test_add_func("/android/default-series", test_default_series);
     g_test_add_func("/android/binder-call", test_binder_call);
     g_test_add_func("/android/binder-without-reply", test_binder_without_reply);
+    g_test_add_func("/android/main-thread", test_main_thread);
     return g_test_run();
 }
