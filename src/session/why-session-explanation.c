@@ -54,6 +54,17 @@ static WhyQuestion find_question_of_slice(const WhyCapture *capture, WhySliceId 
                : why_question_of_slice(capture, slice);
 }
 
+bool why_session_find_outer_question(WhySession *self, WhyQuestion *question)
+{
+    if (self->state.frame != WHY_NONE)
+        *question = why_question_of_frame(why_session_get_frames(self), self->state.frame);
+    else if (self->state.has_range)
+        *question = find_question_of_range(self);
+    else
+        return why_session_find_default_question(self, question);
+    return true;
+}
+
 bool why_session_find_selected_question(WhySession *self, WhyQuestion *question)
 {
     const WhyViewState *state = &self->state;
@@ -61,12 +72,8 @@ bool why_session_find_selected_question(WhySession *self, WhyQuestion *question)
         *question = why_question_of_task(self->capture, state->task);
     else if (state->slice != WHY_NONE)
         *question = find_question_of_slice(self->capture, state->slice);
-    else if (state->frame != WHY_NONE)
-        *question = why_question_of_frame(why_session_get_frames(self), state->frame);
-    else if (state->has_range)
-        *question = find_question_of_range(self);
     else
-        return false;
+        return state->has_range && why_session_find_outer_question(self, question);
     return true;
 }
 
@@ -121,23 +128,47 @@ static void clear_explanation_job(void *data)
     why_capture_unref(job->capture);
 }
 
-/* A frame's job waits until it is known what is usual. */
+/* False for a frame, until it is known what is usual. */
+static bool start_job(WhySession *self, GCancellable **slot, const WhyJobType *type,
+                      const WhyQuestion *question)
+{
+    WhyUsual *usual = question->series ? why_frame_analysis_get_usual(self->analysis) : NULL;
+    if (question->series && !usual)
+        return false;
+    const ExplanationJob job = {.capture = why_capture_ref(self->capture),
+                                .question = *question,
+                                .frames = usual ? why_session_ref_frames(self) : NULL,
+                                .usual = usual ? why_usual_ref(usual) : NULL};
+    why_job_start(slot, type, &job, self);
+    return true;
+}
+
 static void start_explaining(WhySession *self)
 {
     static const WhyJobType type = {sizeof(ExplanationJob), explain, on_explained,
                                     clear_explanation_job};
-    WhyUsual *usual = self->question_frames ? why_frame_analysis_get_usual(self->analysis) : NULL;
-    if (self->question_frames && !usual) {
+    if (!start_job(self, &self->explaining, &type, &self->question))
         self->explanation_failure = g_strdup(why_frame_analysis_get_failure(self->analysis));
+}
+
+static void on_outer_explained(void *owner, void *data, const GError *error)
+{
+    const ExplanationJob *job = data;
+    why_session_on_spotlight_restored(owner, job->spotlight);
+}
+
+void why_session_resume_restoring(WhySession *self)
+{
+    static const WhyJobType type = {sizeof(ExplanationJob), explain, on_outer_explained,
+                                    clear_explanation_job};
+    WhyQuestion question;
+    if (!self->restores_spotlight || self->awaited_name)
         return;
-    }
-    const ExplanationJob job = {why_capture_ref(self->capture),
-                                self->question,
-                                why_shared_frames_ref(self->question_frames),
-                                usual ? why_usual_ref(usual) : NULL,
-                                NULL,
-                                NULL};
-    why_job_start(&self->explaining, &type, &job, self);
+    if (why_session_find_outer_question(self, &question) &&
+        is_explainable(self->capture, &question))
+        start_job(self, &self->restoring, &type, &question);
+    else
+        why_session_drop_spotlight(self);
 }
 
 void why_session_drop_explanation(WhySession *self)
@@ -172,10 +203,12 @@ void why_session_explain_selection(WhySession *self)
 
 void why_session_on_frames_analysed(WhySession *self, WhyFound found)
 {
+    if (found != WHY_FOUND_USUAL)
+        return;
     /* Which frames are late depends on what is usual. */
-    if (found == WHY_FOUND_USUAL)
-        why_session_redraw(self, true);
-    if (found != WHY_FOUND_USUAL || !self->question_frames)
+    why_session_redraw(self, true);
+    why_session_resume_restoring(self);
+    if (!self->question_frames)
         return;
     start_explaining(self);
     if (self->explanation_failure)

@@ -43,6 +43,7 @@ WhySharedFrames *why_session_ref_frames(WhySession *self)
 
 void why_session_choose_series(WhySession *self, uint32_t index)
 {
+    const bool is_other = index != self->chosen_series || index >= self->capture->frame_series.len;
     stop_making_frames(self);
     self->chosen_series = index;
     self->state.frame =
@@ -51,6 +52,9 @@ void why_session_choose_series(WhySession *self, uint32_t index)
             : WHY_NONE;
     /* Drop the old series' analysis results before any handler of "frames-changed" runs. */
     why_frame_analysis_set_frames(self->analysis, get_shared(self, index));
+    /* A spotlight's figures and typical frame are of the old series. */
+    if (is_other && self->spotlight)
+        why_session_reset_path(self, self->path_follows_frames);
     g_signal_emit_by_name(self, "frames-changed");
     why_session_selection_changed(self);
 }

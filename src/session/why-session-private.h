@@ -71,6 +71,10 @@ struct _WhySession {
     WhySpotlight *spotlight;
     bool awaits_spotlight;
     bool wants_typical;
+    /* A view's spotlight is to come back. It has a job of its own, as the question may be of
+     * something that is selected in it. */
+    bool restores_spotlight;
+    GCancellable *restoring;
 
     /* why-session-path.c */
     WhyPath *path;
@@ -101,12 +105,18 @@ void why_session_raise_tracks(WhySession *self, const GArray *tracks);
 /* Gives the raised tracks the rows that are in view. */
 void why_session_cover_view(WhySession *self);
 void why_session_spotlight_follow_selection(WhySession *self);
+/* Starts the job for a spotlight that is to come back, once its frames are there. */
+void why_session_resume_restoring(WhySession *self);
+/* `spotlight` is NULL if the job failed. */
+void why_session_on_spotlight_restored(WhySession *self, WhySpotlight *spotlight);
 void why_session_drop_spotlight(WhySession *self);
 
 /* False for WHY_NONE, a counter or a CPU. */
 bool why_session_can_have_path(WhySession *self, WhyTrackId track);
 /* False if no task, slice or range is selected. The subject's track may be WHY_NONE. */
 bool why_session_find_selected_question(WhySession *self, WhyQuestion *question);
+/* The question as if no task or slice were selected: of the frame or range, or the default. */
+bool why_session_find_outer_question(WhySession *self, WhyQuestion *question);
 /* Starts explaining the selection, unless that is the question already. */
 void why_session_explain_selection(WhySession *self);
 void why_session_drop_explanation(WhySession *self);

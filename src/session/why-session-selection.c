@@ -243,6 +243,10 @@ void why_session_travel(WhySession *self, int direction)
         g_signal_emit_by_name(self, "range-changed");
     g_signal_emit_by_name(self, "history-changed");
     why_session_selection_changed(self);
+    /* A spotlight may have folded the slice's track away since. */
+    const WhySliceId slice = self->state.slice;
+    if (slice != WHY_NONE && why_track_list_count_folded(self->tracks) > 0)
+        why_session_reveal(self, self->state.current, slice);
 }
 
 void why_session_take_history(WhySession *self, WhySession *old)

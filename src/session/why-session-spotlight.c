@@ -59,30 +59,89 @@ void why_session_raise_tracks(WhySession *self, const GArray *tracks)
     why_session_tracks_changed(self);
 }
 
+static void show(WhySession *self, WhySpotlight *spotlight, bool of_frame)
+{
+    why_session_drop_spotlight(self);
+    self->spotlight = why_spotlight_ref(spotlight);
+    why_session_adopt_path(self, spotlight->path, of_frame);
+    why_session_raise_tracks(self, spotlight->tracks);
+    for (uint32_t i = 0; i < spotlight->culprit_count; i++)
+        why_track_list_reveal(self->tracks, spotlight->culprits[i].track,
+                              spotlight->culprits[i].slice);
+}
+
 void why_session_show_spotlight(WhySession *self)
 {
     self->awaits_spotlight = self->has_question && !self->explanation && !self->explanation_failure;
     if (!self->explanation)
         return;
-    g_clear_pointer(&self->spotlight, why_spotlight_unref);
-    self->spotlight = why_spotlight_ref(self->found_spotlight);
-    why_session_adopt_path(self, self->spotlight->path, self->question.topic == WHY_ABOUT_FRAME);
-    why_session_raise_tracks(self, self->spotlight->tracks);
-    for (uint32_t i = 0; i < self->spotlight->culprit_count; i++)
-        why_track_list_reveal(self->tracks, self->spotlight->culprits[i].track,
-                              self->spotlight->culprits[i].slice);
+    show(self, self->found_spotlight, self->question.topic == WHY_ABOUT_FRAME);
     why_session_redraw(self, true);
     reveal_culprit(self);
 }
 
+bool why_session_shows_cause(WhySession *self)
+{
+    WhyQuestion question;
+    return self->restores_spotlight ||
+           (self->spotlight && why_session_find_outer_question(self, &question) &&
+            why_subject_equal(question.subject, self->spotlight->path->subject));
+}
+
+void why_session_restore_cause(WhySession *self)
+{
+    self->restores_spotlight = true;
+    why_session_resume_restoring(self);
+}
+
+/* Raising a track shows and expands it, but the user may have undone that since. */
+static void show_as_arranged(WhySession *self, WhySpotlight *spotlight)
+{
+    static const WhyItemFlag flags[] = {WHY_ITEM_HIDDEN, WHY_ITEM_COLLAPSED};
+    const GArray *tracks = spotlight->tracks;
+    g_autofree WhyItemFlag *had = g_new0(WhyItemFlag, tracks->len);
+    for (unsigned i = 0; i < tracks->len; i++) {
+        const WhyItem item = why_item_of_track(self->capture, g_array_index(tracks, WhyTrackId, i));
+        for (size_t j = 0; j < G_N_ELEMENTS(flags); j++)
+            had[i] |= why_track_list_has(self->tracks, item, flags[j]) ? flags[j] : 0;
+    }
+    show(self, spotlight, self->state.frame != WHY_NONE);
+    for (unsigned i = 0; i < tracks->len; i++) {
+        const WhyItem item = why_item_of_track(self->capture, g_array_index(tracks, WhyTrackId, i));
+        for (size_t j = 0; j < G_N_ELEMENTS(flags); j++)
+            if (had[i] & flags[j])
+                why_track_list_set(self->tracks, item, flags[j], true);
+    }
+}
+
+void why_session_on_spotlight_restored(WhySession *self, WhySpotlight *spotlight)
+{
+    self->restores_spotlight = false;
+    if (!spotlight)
+        return;
+    g_autoptr(WhyPlace) place = why_place_new(self->capture, self->tracks, &self->state);
+    const WhySliceId slice = self->state.slice;
+    const WhyTrackId top =
+        place->top_track ? why_capture_find_track(self->capture, place->top_track) : WHY_NONE;
+    show_as_arranged(self, spotlight);
+    if (slice != WHY_NONE)
+        why_track_list_reveal(self->tracks, why_slice_track(self->capture, slice), slice);
+    if (top != WHY_NONE && !why_track_list_is_raised(self->tracks, top))
+        why_track_list_unfold(self->tracks);
+    self->state.scroll[WHY_PANE_MAIN] = why_place_find_scroll(place, self->capture, self->tracks);
+    why_session_tracks_changed(self);
+}
+
 void why_session_drop_spotlight(WhySession *self)
 {
-    self->awaits_spotlight = false;
+    why_job_cancel(&self->restoring);
+    self->awaits_spotlight = self->restores_spotlight = false;
     g_clear_pointer(&self->spotlight, why_spotlight_unref);
 }
 
 void why_session_spotlight_follow_selection(WhySession *self)
 {
+    why_session_resume_restoring(self);
     if (self->spotlight && self->state.frame != WHY_NONE && self->has_question &&
         self->question.topic == WHY_ABOUT_FRAME &&
         !why_subject_equal(self->question.subject, self->spotlight->path->subject))

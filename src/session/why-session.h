@@ -158,6 +158,10 @@ const char *why_session_get_explanation_failure(WhySession *self);
 
 /* Shows that of the present question, as soon as it is explained. */
 void why_session_show_spotlight(WhySession *self);
+/* Whether that of the selected frame or range is shown, which is the one that a view can keep. */
+bool why_session_shows_cause(WhySession *self);
+/* Brings that one back, and leaves the place and the tracks' states as they are. */
+void why_session_restore_cause(WhySession *self);
 /* NULL if none is shown. */
 const WhySpotlight *why_session_get_spotlight(WhySession *self);
 /* Whether the timeline has the spotlight's typical frame below it. That needs its subject in view.

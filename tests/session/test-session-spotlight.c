@@ -118,6 +118,29 @@ static void test_follows_frames(void)
     why_assert_text(dup_threads(session), "1234");
 }
 
+static void test_back_to_folded(void)
+{
+    g_autoptr(WhySession) session = open_game();
+    why_session_select_slice(session, why_test_find(why_session_get_capture(session), "Decode"));
+    why_go_to_worst(session);
+    await_spotlight(session, 9);
+    why_assert_text(dup_threads(session), "123");
+    while (why_session_get_state(session)->slice == WHY_NONE)
+        why_session_travel(session, -1);
+    why_assert_text(dup_threads(session), "1234");
+}
+
+static void test_other_series(void)
+{
+    g_autoptr(WhySession) session = open_game();
+    why_go_to_worst(session);
+    await_spotlight(session, 9);
+    why_session_make_frames(session, why_test_find(why_session_get_capture(session), "Animation"));
+    why_run_until(why_session_get_chosen_series(session) > 0);
+    g_assert_null(why_session_get_spotlight(session));
+    why_assert_text(dup_threads(session), "1234");
+}
+
 /* Six frames of 10, in each of which Step calls Draw for 4. The fourth has `extra` from 34. */
 static WhySession *open_loop(const char *extra, int length)
 {
@@ -144,8 +167,7 @@ static void test_many_calls(void)
 /* Step has work of its own too, so it is not outlined as a whole. */
 static void test_wait(void)
 {
-    g_autoptr(WhySession) session =
-        open_loop("34 1 wait.begin lock=Assets; 64 1 wait.end;", 30);
+    g_autoptr(WhySession) session = open_loop("34 1 wait.begin lock=Assets; 64 1 wait.end;", 30);
     why_assert_text(dup_culprits(await_spotlight(session, 30)),
                     "Step · Waits for a lock · +30 µs @34-64");
 }
@@ -155,6 +177,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/spotlight/queued", test_queued);
     g_test_add_func("/spotlight/follows-frames", test_follows_frames);
+    g_test_add_func("/spotlight/back-to-folded", test_back_to_folded);
+    g_test_add_func("/spotlight/other-series", test_other_series);
     g_test_add_func("/spotlight/many-calls", test_many_calls);
     g_test_add_func("/spotlight/wait", test_wait);
     return g_test_run();

@@ -194,6 +194,8 @@ void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old)
     copy_property(self->bottom_pane, old->bottom_pane, "position-set");
     copy_property(self->side, old->side, "visible");
     copy_property(self->drawer, old->drawer, "visible");
+    why_session_want_typical(self->session, why_session_wants_typical(old->session));
+    self->typical_gave_way = old->typical_gave_way;
     copy_property(self->track_filter, old->track_filter, "text");
     if (gtk_notebook_get_n_pages(self->panels) == gtk_notebook_get_n_pages(old->panels))
         gtk_notebook_set_current_page(self->panels, gtk_notebook_get_current_page(old->panels));

@@ -157,6 +157,18 @@ static void resolve_range(const WhyPlace *place, const WhyCapture *capture,
         state->frame = why_frame_series_match(frames, range);
 }
 
+int64_t why_place_find_scroll(const WhyPlace *place, const WhyCapture *capture,
+                              const WhyTrackList *tracks)
+{
+    const WhyTrackId top =
+        place->top_track ? why_capture_find_track(capture, place->top_track) : WHY_NONE;
+    WhyPaneId pane = WHY_PANE_MAIN;
+    const WhyEntry *entry =
+        top == WHY_NONE ? NULL
+                        : why_track_list_locate(tracks, why_item_of_track(capture, top), &pane);
+    return MAX(place->top_offset + (entry && pane == WHY_PANE_MAIN ? entry->top : 0), 0);
+}
+
 WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
                                const WhyTrackList *tracks, const WhyFrameSeries *frames)
 {
@@ -164,14 +176,7 @@ WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
     state.viewport = place->viewport;
     state.viewport.start = why_time_add_saturating(place->viewport.start, -capture->origin);
     state.viewport = why_viewport_clamp(state.viewport, capture->duration);
-    const WhyTrackId top =
-        place->top_track ? why_capture_find_track(capture, place->top_track) : WHY_NONE;
-    WhyPaneId pane = WHY_PANE_MAIN;
-    const WhyEntry *entry =
-        top == WHY_NONE ? NULL
-                        : why_track_list_locate(tracks, why_item_of_track(capture, top), &pane);
-    state.scroll[WHY_PANE_MAIN] =
-        MAX(place->top_offset + (entry && pane == WHY_PANE_MAIN ? entry->top : 0), 0);
+    state.scroll[WHY_PANE_MAIN] = why_place_find_scroll(place, capture, tracks);
 
     const WhyTime time = shift(place->time, -capture->origin);
     if (place->selected == WHY_SELECTED_TASK) {

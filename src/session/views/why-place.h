@@ -78,6 +78,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPlace, why_place_free)
 void why_place_shift(WhyPlace *place, WhyTime by);
 /* Whether going from one to the other would change nothing but the scrolling. */
 bool why_place_equal(const WhyPlace *a, const WhyPlace *b);
+/* How far the main pane is scrolled at a place. */
+int64_t why_place_find_scroll(const WhyPlace *place, const WhyCapture *capture,
+                              const WhyTrackList *tracks);
 /* Turns a place back into ids. Anything that is no longer in the capture is left unselected.
  * `frames` may be NULL. The caller clears the result's range with why_scope_clear(). */
 WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,

@@ -43,6 +43,8 @@ typedef struct {
     WhyFrameSource frames;
     /* Whether the selected frame's critical path is shown. */
     bool shows_path;
+    /* See why_session_shows_cause(). */
+    bool shows_cause;
     WhyNotes *notes;
 } WhySavedView;
 

@@ -209,6 +209,7 @@ static WhySavedView *read_view(Reader *reader, JsonObject *root, GFile *folder)
     if (view->frames.budget < WHY_BUDGET_UNCHOSEN)
         reject(reader, "budget_ns");
     view->shows_path = get_flag(reader, frames, "shows_path");
+    view->shows_cause = get_flag(reader, frames, "shows_cause");
 
     JsonObject *tracks = get_object(reader, root, "tracks", OPTIONAL);
     for (WhyArranged list = 0; list < WHY_ARRANGED_LISTS; list++)

@@ -83,6 +83,7 @@ WhySavedView *why_workspace_dup_view(WhyWorkspace *self)
         why_subject_equal(
             path->subject,
             why_subject_of_frame(&why_session_get_frames(session)->frames[state->frame]));
+    view->shows_cause = why_session_shows_cause(session);
     view->notes = why_notes_ref(why_session_get_notes(session));
     return view;
 }
@@ -132,7 +133,8 @@ static void apply_view(WhyWorkspace *self, WhySavedView *view)
     if (first->fingerprint && first->offset == capture->sources.at[0].given_offset &&
         g_strcmp0(first->fingerprint, self->opening->fingerprints->pdata[0]) == 0)
         view->origin = origin_of(capture);
-    if (view->origin == origin_of(capture))
+    const bool is_same_recording = view->origin == origin_of(capture);
+    if (is_same_recording)
         move_times(capture, view);
     else
         why_place_shift(view->place, why_time_add_saturating(origin_of(capture), -view->origin));
@@ -142,6 +144,8 @@ static void apply_view(WhyWorkspace *self, WhySavedView *view)
     why_session_set_notes(session, notes);
     why_session_restore_frames(session, &view->frames);
     why_session_restore_place(session, view->place, view->shows_path);
+    if (view->shows_cause && is_same_recording)
+        why_session_restore_cause(session);
 }
 
 void why_workspace_show_view(WhyWorkspace *self, WhySavedView *view)

@@ -1,5 +1,6 @@
 /* The life of a session without a display: opening, reloading, stored views and exports. */
 #include "why-main-loop.h"
+#include "why-plan.h"
 #include "why-script.h"
 
 #include "why-navigation.h"
@@ -263,6 +264,46 @@ static void test_view_comes_back(Fixture *f, const void *unused)
     why_assert_text(dup_marks(f), "slow");
 }
 
+/* The frame from 9 to 40 µs, with a slice selected in it, and thread 4 folded away. */
+static void assert_shows_cause(const Fixture *f)
+{
+    why_run_until(why_session_get_spotlight(session(f)));
+    const WhySpotlight *spotlight = why_session_get_spotlight(session(f));
+    const WhyTrackList *tracks = why_session_get_tracks(session(f));
+    g_assert_cmpint(spotlight->path->subject.window.start, ==, US(9));
+    g_assert_cmpint(spotlight->path->subject.window.end, ==, US(40));
+    g_assert_cmpstr(selected(f), ==, "Streaming");
+    g_assert_cmpuint(why_track_list_count_folded(tracks), >, 0);
+    g_assert_true(why_track_list_has(
+        tracks, why_item_of_track(capture(f), spotlight->path->subject.track), WHY_ITEM_COLLAPSED));
+    g_assert_cmpint(why_session_get_state(session(f))->scroll[WHY_PANE_MAIN], ==, 5);
+}
+
+static void test_cause_comes_back(Fixture *f, const void *unused)
+{
+    g_autofree char *frames = why_plan_dup_script(hitchy_plans, G_N_ELEMENTS(hitchy_plans));
+    g_autofree char *script = g_strconcat(frames, "0 4 Music dur=100;", NULL);
+    rewrite(f, script);
+    open_capture(f);
+    why_go_to_worst(session(f));
+    why_run_until(why_session_get_spotlight(session(f)));
+    const WhyTrackId game = why_session_get_path(session(f))->subject.track;
+    why_track_list_set(why_session_get_tracks(session(f)), why_item_of_track(capture(f), game),
+                       WHY_ITEM_COLLAPSED, true);
+    select_named(f, "Streaming");
+    why_session_scroll(session(f), WHY_PANE_MAIN, 5);
+
+    reload(f);
+    assert_shows_cause(f);
+    g_assert_true(why_workspace_store_view(f->workspace, NULL));
+    reopen(f, NULL);
+    assert_shows_cause(f);
+
+    why_session_hide_path(session(f));
+    reload(f);
+    g_assert_false(why_session_shows_cause(session(f)));
+}
+
 static unsigned sync_and_count_marks(const Fixture *f)
 {
     why_workspace_sync_notes(f->workspace);
@@ -442,6 +483,7 @@ int main(int argc, char **argv)
     add("/workspace/cancelled-reload", test_cancelled_reload);
     add("/workspace/add-and-move", test_add_and_move);
     add("/workspace/view-comes-back", test_view_comes_back);
+    add("/workspace/cause-comes-back", test_cause_comes_back);
     add("/workspace/stored-without-asking", test_stored_without_asking);
     add("/workspace/unstorable-view", test_unstorable_view);
     add("/workspace/comparison", test_comparison);
