@@ -2,9 +2,9 @@
 #include "why-layout-private.h"
 
 #define OUTLINE 2
-#define WIDE 160
 /* Room for a character of a tag. The tag takes only what it needs. */
 #define LETTER_WIDTH 10
+#define USUAL_LETTER_WIDTH 8
 
 WhyColor why_layout_culprit_color(const WhyLayout *layout)
 {
@@ -30,21 +30,35 @@ static bool place_culprit(const WhyLayout *layout, const WhyCulprit *culprit, Wh
     return box->right > layout->left && box->left < layout->right;
 }
 
-/* A tag lies on its culprit if that is wide, and else beside it. */
+/* A tag lies on its culprit if that has room, and else below it. Beside it, it would read as the
+ * label of a neighbour. */
 static WhyBox place_tag(const WhyLayout *layout, WhyBox culprit, const char *label,
                         bool *ends_right)
 {
-    const int width = (int)g_utf8_strlen(label, -1) * LETTER_WIDTH * layout->scale;
+    const int letters = (int)g_utf8_strlen(label, -1) * layout->scale;
+    const int width = letters * LETTER_WIDTH;
     const int left = MAX(culprit.left, layout->left);
     const int right = MIN(culprit.right, layout->right);
-    const bool is_wide = right - left >= WIDE * layout->scale;
-    WhyBox tag = {is_wide ? left : right, culprit.top, 0, culprit.bottom};
-    *ends_right = tag.left + width > layout->right;
-    if (*ends_right)
-        tag.left =
-            MAX((is_wide || left - width < layout->left ? right : left) - width, layout->left);
-    tag.right = MIN(tag.left + width, layout->right);
-    return tag;
+    const int row = WHY_ROW_HEIGHT * layout->scale;
+    const bool has_row_below =
+        culprit.bottom + row <= why_scene_bottom(layout->scene) * layout->scale;
+    const int down = right - left >= letters * USUAL_LETTER_WIDTH ? 0 : has_row_below ? row : -row;
+    *ends_right = down != 0 && left + width > layout->right;
+    const int start = *ends_right ? MAX(right - width, layout->left) : left;
+    return (WhyBox){start, culprit.top + down, MIN(start + width, layout->right),
+                    culprit.bottom + down};
+}
+
+static void draw_waiter(const WhyLayout *layout, const WhyCulprit *waiter)
+{
+    WhyBox box;
+    if (!waiter->label || !place_culprit(layout, waiter, &box))
+        return;
+    box = why_box_intersect(box, why_layout_across(layout, box.top + OUTLINE * layout->scale,
+                                                   (WHY_ROW_HEIGHT - 1) * layout->scale));
+    why_draw_box(layout->list, box, layout->palette->states[WHY_PATH_BLOCKED]);
+    box.left += WHY_LABEL_PADDING * layout->scale;
+    why_draw_text(layout->list, box, waiter->label, layout->palette->text, 0);
 }
 
 void why_layout_culprits(const WhyLayout *layout)
@@ -52,6 +66,7 @@ void why_layout_culprits(const WhyLayout *layout)
     const WhySpotlight *spotlight = layout->scene->spotlight;
     const WhyColor color = why_layout_culprit_color(layout);
     WhyBox boxes[WHY_MAX_CULPRITS] = {{0}};
+    draw_waiter(layout, &spotlight->waiter);
     for (uint32_t i = 0; i < spotlight->culprit_count; i++)
         if (place_culprit(layout, &spotlight->culprits[i], &boxes[i]))
             why_draw_outline(layout->list, boxes[i], OUTLINE * layout->scale, color);

@@ -52,10 +52,13 @@ static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
     const WhyName name = why_segment_name(layout->capture, path, segment);
     const char *track = why_track_name(layout->capture, interval->track);
     g_autofree char *text = why_name_dup_text(layout->capture, name.name, name.detail);
-    const bool runs = interval->state == WHY_PATH_RUNNING;
+    const WhyPathState state = why_segment_true_state(layout->capture, path, segment);
+    const bool runs = state == WHY_PATH_RUNNING;
+    if (state != interval->state)
+        why_draw_box(layout->list, box, layout->palette->states[state]);
     box.left += WHY_LABEL_PADDING * layout->scale;
     const char *place = strcmp(text, track) == 0 ? "" : track;
-    why_draw_title(layout->list, box, runs ? text : why_path_state_get_title(interval->state),
+    why_draw_title(layout->list, box, runs ? text : why_path_state_get_title(state),
                    runs ? place : text, layout->palette->text, 0);
 }
 

@@ -164,7 +164,9 @@ static void draw_shortened(const WhyLayout *layout, WhyBox box)
                       (WhyBox){(INDENT + ICON_WIDTH) * scale,
                                box.bottom - (WHY_ROW_HEIGHT + WHY_TRACK_PADDING) * scale,
                                layout->left - CAPTION_WIDTH * scale, box.bottom},
-                      _("E shows deeper rows"), layout->palette->faint_text, 0);
+                      layout->scene->is_exported ? _("Deeper rows left out")
+                                                 : _("E shows deeper rows"),
+                      layout->palette->faint_text, 0);
 }
 
 static void draw_collapsed_threads(const WhyLayout *layout, WhyGroupId group, WhyBox box)

@@ -166,6 +166,7 @@ GBytes *why_picture_make(const WhyPicture *picture, WhyScene scene, GError **err
         why_scene_fit_height(&scene, MOST_SCENE_HEIGHT);
     }
     scene.hover = WHY_NO_HIT;
+    scene.is_exported = true;
     scene.scale = why_picture_limit_scale(picture, scene.scale, scene.width, scene.height);
     g_autoptr(WhyDrawList) list = why_draw_list_new();
     why_layout(&scene, list);

@@ -89,6 +89,8 @@ typedef struct {
 
     /* The spotlight's typical frame is shown below. */
     bool shows_typical;
+    /* It is for a file, where no key does anything. */
+    bool is_exported;
     /* This is the lower scene, which why_scene_at() has made. */
     bool is_typical;
     /* Where the scene begins. It ends at why_scene_bottom(). */

@@ -1,6 +1,7 @@
 /* Finds on the timeline what an explanation's sentence names (see why-spotlight.h). */
 #include "why-spotlight.h"
 
+#include "why-config.h"
 #include "why-evidence.h"
 #include "why-frames.h"
 #include "why-name-text.h"
@@ -143,6 +144,31 @@ static void add_occupant(WhySpotlight *spotlight, const WhyCapture *capture, con
     add_culprit(spotlight, capture, (WhyEvidence){.task = WHY_NONE, .slice = slice}, true, label);
 }
 
+/* A recorded wait has a slice that says what it is for, but a scheduler's sleep does not. */
+static void add_waiter(WhySpotlight *spotlight, const WhyCapture *capture, const WhyCause *cause)
+{
+    const WhyWaiter *waiter = &cause->waiter;
+    const WhyRange piece = cause->evidence->longest.range;
+    const WhyTime time = piece.start + (piece.end - piece.start) / 2;
+    if (waiter->thread == WHY_NONE ||
+        why_track_slice_at(capture, waiter->thread, WHY_TIER_TASKS, time) != WHY_NONE)
+        return;
+    const WhySliceId sleep = why_track_slice_at(capture, waiter->thread, WHY_TIER_STATES, time);
+    if (sleep == WHY_NONE)
+        return;
+    g_autofree char *holder = why_track_dup_short(capture, waiter->holder, waiter->thread);
+    const char *awaited = why_awaited_get_title(waiter->awaits, WHY_PATH_BLOCKED);
+    g_autofree char *what = waiter->awaits == WHY_AWAITS_LOCK
+                                ? g_strdup_printf("%s · %s", awaited, holder)
+                                : g_steal_pointer(&holder);
+    spotlight->waiter = (WhyCulprit){waiter->thread,
+                                     sleep,
+                                     why_slice_range(capture, sleep),
+                                     {WHY_NONE, WHY_STR_EMPTY},
+                                     g_strdup_printf(_("Waits for %s"), what)};
+    add_track(spotlight->tracks, waiter->thread);
+}
+
 static void add_cause(WhySpotlight *spotlight, const WhyDiagnosis *diagnosis, const WhyCause *cause)
 {
     const WhyTree *tree = diagnosis->tree;
@@ -180,6 +206,8 @@ static void add_culprits(WhySpotlight *spotlight, const WhyExplanation *explanat
     G_STATIC_ASSERT(2 * G_N_ELEMENTS(diagnosis->causes) <= WHY_MAX_CULPRITS &&
                     G_N_ELEMENTS(diagnosis->parts.at) <= WHY_MAX_CULPRITS);
     spotlight->blames = why_diagnosis_has_usual(diagnosis) && !diagnosis->is_spread;
+    if (!diagnosis->is_spread)
+        add_waiter(spotlight, diagnosis->capture, diagnosis->causes);
     for (uint32_t i = 0; !diagnosis->is_spread && i < diagnosis->cause_count; i++)
         add_cause(spotlight, diagnosis, &diagnosis->causes[i]);
     for (uint32_t i = 0; i < parts; i++) {
@@ -193,23 +221,29 @@ static void add_culprits(WhySpotlight *spotlight, const WhyExplanation *explanat
     }
 }
 
-/* Of those that are about as long as their mean, the one that is nearest in time. */
-static WhySubject find_typical(const WhyTree *usual, WhyTime near)
+/* What is right next to a delay may already have its cause in it, and so counts as far away. */
+static WhyTime find_distance(WhyRange window, WhyRange other)
+{
+    const WhyTime gap = MAX(other.start - window.end, window.start - other.end);
+    return gap < window.end - window.start ? INT64_MAX : gap;
+}
+
+/* Of those that are about as long as their mean, the one that is nearest to a window. */
+static WhySubject find_typical(const WhyTree *usual, WhyRange window)
 {
     const WhyTime mean = why_tree_duration(usual);
-    const WhySubject *best = NULL;
-    WhyTime best_error = 0;
-    for (const WhySubject *each = usual->subjects.at;
-         each < usual->subjects.at + usual->subjects.len; each++) {
-        const WhyTime error = MAX(ABS(why_subject_duration(*each) - mean), mean / CLOSE_SHARE);
-        if (!best || error < best_error ||
-            (error == best_error &&
-             ABS(each->window.start - near) < ABS(best->window.start - near))) {
+    WhySubject best = {0};
+    WhyTime best_error = INT64_MAX;
+    for (size_t i = 0; i < usual->subjects.len; i++) {
+        const WhySubject each = usual->subjects.at[i];
+        const WhyTime error = MAX(ABS(why_subject_duration(each) - mean), mean / CLOSE_SHARE);
+        if (error < best_error || (error == best_error && find_distance(window, each.window) <
+                                                              find_distance(window, best.window))) {
             best = each;
             best_error = error;
         }
     }
-    return best ? *best : (WhySubject){0};
+    return best;
 }
 
 WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable *cancellable,
@@ -224,8 +258,7 @@ WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable 
     spotlight->typical_frame = WHY_NONE;
     /* What is as long as usual is typical itself. */
     if (why_diagnosis_has_usual(diagnosis)) {
-        const WhySubject typical =
-            find_typical(diagnosis->usual, spotlight->path->subject.window.start);
+        const WhySubject typical = find_typical(diagnosis->usual, spotlight->path->subject.window);
         spotlight->typical = why_path_new();
         spotlight->typical_frame =
             series ? why_frame_series_match(series, typical.window) : WHY_NONE;
@@ -246,7 +279,8 @@ WhySpotlight *why_spotlight_new(const WhyExplanation *explanation, GCancellable 
 
 const char *why_spotlight_get_title(const WhySpotlight *spotlight)
 {
-    return spotlight->blames ? _("Cause") : _("Largest part");
+    return spotlight->blames ? g_dngettext(GETTEXT_PACKAGE, "Cause", "Causes", 1)
+                             : _("Largest part");
 }
 
 WhySpotlight *why_spotlight_ref(WhySpotlight *spotlight)
@@ -259,6 +293,7 @@ static void clear_spotlight(void *data)
     WhySpotlight *spotlight = data;
     for (uint32_t i = 0; i < spotlight->culprit_count; i++)
         g_free(spotlight->culprits[i].label);
+    g_free(spotlight->waiter.label);
     why_path_unref(spotlight->path);
     g_clear_pointer(&spotlight->typical, why_path_unref);
     g_array_unref(spotlight->tracks);

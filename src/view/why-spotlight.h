@@ -21,6 +21,9 @@ typedef struct {
 typedef struct {
     WhyCulprit culprits[WHY_MAX_CULPRITS];
     uint32_t culprit_count;
+    /* The sleep in which a thread waited for the first culprit. Its label is NULL if there is none.
+     */
+    WhyCulprit waiter;
     /* The culprits are to blame for a delay. Otherwise they are only the largest parts. */
     bool blames;
     WhyPath *path;

@@ -172,6 +172,44 @@ static void test_wait(void)
                     "Step · Waits for a lock · +30 µs @34-64");
 }
 
+/* The names are those that the recorded programs were written to be slow in. */
+static void test_planted(void)
+{
+    static const struct {
+        const char *file;
+        const char *label;
+        const char *waiter;
+        WhyPathState state;
+    } cases[] = {
+        {"chromium-hot-function.json.gz", "computeVisibilityGraph · +*", NULL, WHY_PATH_RUNNING},
+        {"chromium-sync-xhr.json.gz", "fetchTile · Waits for the network · +*", NULL,
+         WHY_PATH_NETWORK},
+        {"perf-mutex.txt.zst", "decompress_texture · +*", "Waits for a lock · asset-loader",
+         WHY_PATH_RUNNING},
+        {"perf-slow-child.txt.zst", "optimise_shader · +*", "Waits for shaderc", WHY_PATH_RUNNING},
+    };
+    if (!g_getenv("WHYLATE_CORPUS")) {
+        g_test_skip("WHYLATE_CORPUS is not set");
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *path =
+            g_build_filename(g_getenv("WHYLATE_CORPUS"), "planted", "cpu", cases[i].file, NULL);
+        g_autoptr(WhySession) session = open_session(why_test_load_path(path));
+        why_go_to_worst(session);
+        why_run_until(why_session_get_spotlight(session));
+        const WhySpotlight *spotlight = why_session_get_spotlight(session);
+        const WhyRange range = spotlight->culprits[0].range;
+        const uint32_t segment =
+            why_path_segment_at(spotlight->path, range.start + (range.end - range.start) / 4 * 3);
+        g_assert_true(g_pattern_match_simple(cases[i].label, spotlight->culprits[0].label));
+        g_assert_cmpstr(spotlight->waiter.label, ==, cases[i].waiter);
+        g_assert_cmpint(
+            why_segment_true_state(why_session_get_capture(session), spotlight->path, segment), ==,
+            cases[i].state);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -181,5 +219,6 @@ int main(int argc, char **argv)
     g_test_add_func("/spotlight/other-series", test_other_series);
     g_test_add_func("/spotlight/many-calls", test_many_calls);
     g_test_add_func("/spotlight/wait", test_wait);
+    g_test_add_func("/spotlight/planted", test_planted);
     return g_test_run();
 }

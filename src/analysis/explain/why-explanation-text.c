@@ -55,8 +55,8 @@ static void add_shrinkage(const WhyExplanation *explanation, WhyTime extra, char
     /* Translators: a clause such as "Physics ran 5 ms longer". */
     why_text_replace(
         clause, g_strdup_printf(why_holds_percent(waits, surplus, WHY_MOST)
-                                    ? _("%s (less was lost, as a wait shrank)")
-                                    : _("%s (less was lost, as other work on the path shrank)"),
+                                    ? _("%s (a shorter wait made up for some of that)")
+                                    : _("%s (shorter work elsewhere made up for some of that)"),
                                 *clause));
 }
 

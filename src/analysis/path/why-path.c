@@ -232,6 +232,22 @@ uint32_t why_path_segment_at(const WhyPath *path, WhyTime time)
     return WHY_BISECT(i, 0, (uint32_t)path->segments.len, path->segments.at[i].range.end > time);
 }
 
+WhyPathState why_segment_true_state(const WhyCapture *capture, const WhyPath *path,
+                                    uint32_t segment)
+{
+    const WhyInterval *interval = why_segment_interval(path, segment);
+    const WhyTrack *track = &capture->tracks.at[interval->track];
+    const WhySliceId slice = path->segments.at[segment].slice;
+    if (interval->state != WHY_PATH_RUNNING || slice == WHY_NONE || track->vertex_count > 0 ||
+        track->queue)
+        return interval->state;
+    const WhyAwaited awaits = why_slice_label(capture, slice)->code.awaits;
+    return awaits == WHY_AWAITS_NOTHING ||
+                   why_slice_cpu_time(capture, slice) > why_slice_duration(capture, slice) / 2
+               ? WHY_PATH_RUNNING
+               : why_state_of_wait(awaits);
+}
+
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t index)
 {
     const WhySegment *segment = &path->segments.at[index];

@@ -56,6 +56,10 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
 uint32_t why_path_interval_at(const WhyPath *path, WhyTime time);
 uint32_t why_path_segment_at(const WhyPath *path, WhyTime time);
 
+/* A segment's state as an explanation has it: without scheduler data, time in a known blocking call
+ * is a wait, unless the call's CPU time says otherwise. */
+WhyPathState why_segment_true_state(const WhyCapture *capture, const WhyPath *path,
+                                    uint32_t segment);
 /* A segment is named after its task, or else its slice, or else its track. */
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t segment);
 

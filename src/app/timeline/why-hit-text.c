@@ -42,11 +42,14 @@ static char *describe_state(const WhyScene *scene, WhyStamp state)
 static char *describe_segment(const WhyCapture *capture, const WhyPath *path, uint32_t segment)
 {
     const WhyInterval *interval = why_segment_interval(path, segment);
+    const WhyPathState state = why_segment_true_state(capture, path, segment);
     const WhyName name = why_segment_name(capture, path, segment);
     g_autofree char *title = why_name_dup_text(capture, name.name, name.detail);
     g_autofree char *detail = g_strjoin(
-        " · ", why_path_state_get_title(interval->state),
-        why_time_brief(interval->range.end - interval->range.start).text,
+        " · ", why_path_state_get_title(state),
+        why_time_brief(state == interval->state ? interval->range.end - interval->range.start
+                                                : why_segment_duration(path, segment))
+            .text,
         why_track_name(capture, interval->track),
         interval->label == WHY_STR_EMPTY ? NULL : why_capture_text(capture, interval->label), NULL);
     g_autofree char *printable = why_text_dup_printable(detail, MAX_CHARS);

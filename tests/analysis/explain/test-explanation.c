@@ -470,13 +470,14 @@ static void test_cause_exceeds_loss(void)
 {
     why_assert_text(dup_sentence_after(100, "0 1 Update dur=40; 40 1 Draw dur=60", 200,
                                        "0 1 Update dur=190; 190 1 Draw dur=10"),
-                    "Frame 6 took 200 µs, 100 µs more than usual: Update took 150 µs longer (less "
-                    "was lost, as other work on the path shrank).");
-    why_assert_text(dup_sentence_after(1000,
-                                       "0 1 Update dur=400 tdur=400; 400 1 Pace dur=600 tdur=0",
-                                       2000, "0 1 Update dur=2000 tdur=2000"),
-                    "Frame 6 took 2 ms, 1 ms more than usual: Update ran 1.6 ms longer (less was "
-                    "lost, as a wait shrank).");
+                    "Frame 6 took 200 µs, 100 µs more than usual: Update took 150 µs longer "
+                    "(shorter work elsewhere made "
+                    "up for some of that).");
+    why_assert_text(
+        dup_sentence_after(1000, "0 1 Update dur=400 tdur=400; 400 1 Pace dur=600 tdur=0", 2000,
+                           "0 1 Update dur=2000 tdur=2000"),
+        "Frame 6 took 2 ms, 1 ms more than usual: Update ran 1.6 ms longer (a shorter wait made up "
+        "for some of that).");
 }
 
 static void test_slice_is_named_once(void)
