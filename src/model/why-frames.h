@@ -60,13 +60,6 @@ static inline uint32_t why_frame_series_match(const WhyFrameSeries *series, WhyR
 bool why_frame_series_sample(WhyMemory *memory, const WhyFrameSeries *series, uint32_t dropped,
                              uint32_t limit, WhyIndexes *sample);
 
-/* Lists at most `limit` typical frames, which are the middle half by duration. */
-static inline bool why_frame_series_list_typical(WhyMemory *memory, const WhyFrameSeries *series,
-                                                 uint32_t limit, WhyIndexes *typical)
-{
-    return why_frame_series_sample(memory, series, series->len / 4, limit, typical);
-}
-
 static inline WhyTime why_frame_duration(const WhyFrame *frame)
 {
     return frame->end - frame->start;

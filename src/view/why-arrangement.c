@@ -48,9 +48,11 @@ WhyArrangement why_arrangement_of(const WhyTrackList *list)
         g_strv_builder_add(lists[WHY_ARRANGED_PINNED], key_of(capture, groups + list->pinned[i]));
     GStrvBuilder *order = lists[WHY_ARRANGED_ORDER];
     list_order(order, capture, list->group_order, defaults->group_order, groups, 0);
-    for (const WhyGroup *group = capture->groups.at; group < capture->groups.at + groups; group++)
+    for (WhyGroupId id = 0; id < groups; id++) {
+        const WhyGroup *group = &capture->groups.at[id];
         list_order(order, capture, list->track_order + group->first_track,
                    defaults->track_order + group->first_track, group->track_count, groups);
+    }
     for (size_t item = 0; item < groups + capture->tracks.len; item++) {
         const unsigned flags = list->groups[item].flags;
         for (size_t i = 0; i < G_N_ELEMENTS(flag_lists); i++)
