@@ -41,16 +41,12 @@ static WhyCell get_share(const WhyTableRow *row)
     return why_cell_share(node->total, find_tree(row)->calls.at[0].total);
 }
 
-/* The variant is 1 for the self weight, and 0 for the total. The window gives samples as time. */
+/* The variant is 1 for the self weight, and 0 for the total. */
 static WhyCell get_weight(const WhyTableRow *row)
 {
     const WhyCallNode *node = row->record;
-    const int64_t weight = row->variant ? node->self : node->total;
-    const WhyTime time = why_call_tree_time_of(find_tree(row), weight);
-    const bool is_time =
-        find_tree(row)->unit == WHY_WEIGHT_NANOSECONDS || (row->in_window && time != WHY_TIME_NONE);
-    WhyCell cell = why_cell_value(is_time ? time : weight);
-    cell.type = is_time ? WHY_CELL_DURATION : WHY_CELL_COUNT;
+    WhyCell cell = why_cell_value(row->variant ? node->self : node->total);
+    cell.type = find_tree(row)->unit == WHY_WEIGHT_NANOSECONDS ? WHY_CELL_DURATION : WHY_CELL_COUNT;
     return cell;
 }
 
@@ -85,7 +81,7 @@ static const WhyTableColumn columns[] = {
     {"parent", NULL, WHY_CELL_INDEX, .get = get_parent},
     {NULL, N_("Share"), WHY_CELL_SHARE, .get = get_share, .width = 6},
     {"total", N_("Total"), WHY_CELL_COUNT, .get = get_weight, .hides_zero = true,
-     .tip = N_("With all that it calls. A sample counts for one interval of its timer.")},
+     .tip = N_("With all that it calls. A timer’s sample counts until the next one.")},
     {"self", N_("Self"), WHY_CELL_COUNT, .get = get_weight, .variant = 1, .hides_zero = true,
      .tip = N_("Without what it calls")},
     {"unit", NULL, WHY_CELL_TEXT, .get = get_unit},

@@ -262,21 +262,21 @@ static void test_call_tree(void)
     why_assert_text(dup_window_csv(frozen), opened);
 }
 
-/* Three samples, 2 ms apart. */
+/* Samples at 0, 2, 4, 7 and 9 ms: load, a collection between two of load, load, save and save. */
 static void test_samples_as_time(void)
 {
-    g_autoptr(WhyCapture) capture =
-        why_test_load("{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2]},"
-                      "{'id':2,'callFrame':{'functionName':'load'}}],"
-                      "'startTime':0,'endTime':6000,'samples':[2,2,2],'timeDeltas':[0,2000,2000]}");
-    g_autoptr(WhyTableRows) rows = why_call_rows_new(
-        capture, &(WhyCallQuery){.scope = WHY_SCOPE_EVERYTHING, .of_samples = true}, false, NULL,
-        NULL);
-    why_assert_text(
-        dup_window_csv(rows),
-        "Depth,Share (%),Total (ns),Self (ns),Function\n0,100.0000,6000000,6000000,load\n");
-    g_autofree char *for_scripts = dup_for_scripts(rows, WHY_OUTPUT_CSV);
-    why_assert_contains(for_scripts, ",3,3,samples,load,");
+    g_autoptr(WhyCapture) capture = why_test_load(
+        "{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2,3,4]},"
+        "{'id':2,'callFrame':{'functionName':'load'}},{'id':3,'callFrame':{'functionName':'save'}},"
+        "{'id':4,'callFrame':{'functionName':'(garbage collector)'}}],'startTime':0,"
+        "'endTime':11000,'samples':[2,4,2,3,3],'timeDeltas':[0,2000,2000,3000,2000]}");
+    const WhyCallQuery query = {
+        .scope = {.range = US_RANGE(1500, 9500)}, .of_samples = true, .as_time = true};
+    g_autoptr(WhyTableRows) rows = why_call_rows_new(capture, &query, false, NULL, NULL);
+    why_assert_text(dup_window_csv(rows), "Depth,Share (%),Total (ns),Self (ns),Function\n"
+                                          "0,68.7500,5500000,3500000,load\n"
+                                          "1,25.0000,2000000,2000000,(garbage collector)\n"
+                                          "0,31.2500,2500000,2500000,save\n");
 }
 
 static bool has_column(const WhyTableRows *rows, const char *title)

@@ -2,6 +2,7 @@
 #include "why-call-tree.h"
 
 #include "why-gpu.h"
+#include "why-sampled-time.h"
 #include "why-samples.h"
 #include "why-text.h"
 
@@ -9,6 +10,13 @@
 #define PERIOD_TOLERANCE 20
 /* How far up a stack a recursion is looked for, so that the cost stays linear. */
 #define MAX_ROUND_LEN 256
+
+/* Time in a stack that was sampled without its callers. */
+typedef struct {
+    WhyStackId callers;
+    WhyStackId stack;
+    int64_t weight;
+} Orphan;
 
 typedef struct {
     const WhyCapture *capture;
@@ -19,6 +27,10 @@ typedef struct {
     WhyMap child_of_callee;
     /* For each track, when it runs on the query's path. NULL if the query has no path. */
     WhyRangeUnion *running;
+    /* The samples that are being added, and the weight of each stack so far. */
+    const WhySamples *samples;
+    int64_t *weights;
+    WHY_COLUMN(Orphan) orphans;
 } TreeBuilder;
 
 /* Finds or adds a call. WHY_NONE when cancelled or refused memory. */
@@ -100,16 +112,70 @@ static const WhySampleEvent *choose_event(TreeBuilder *builder)
             (period == 0 || difference > period / PERIOD_TOLERANCE))
             builder->tree->unit = best->unit;
     }
-    if (best && best->unit == WHY_WEIGHT_NANOSECONDS && builder->tree->unit == WHY_WEIGHT_SAMPLES)
-        builder->tree->interval = (WhyTime)MIN(best->period, (uint64_t)WHY_TIME_LIMIT);
+    if (best && best->unit == WHY_WEIGHT_NANOSECONDS && builder->query->as_time)
+        builder->tree->unit = WHY_WEIGHT_NANOSECONDS;
     return best;
+}
+
+static bool add_weight(TreeBuilder *builder, const WhySampledStretch *stretch, int64_t weight)
+{
+    const bool is_hidden = builder->query->filters & WHY_CALLS_HIDE_IDLE &&
+                           (stretch->cpu == 0 || builder->capture->stacks.at[stretch->stack].idle);
+    if (!is_hidden && stretch->callers != WHY_NONE && weight > 0)
+        return why_column_push(builder->scratch, &builder->orphans,
+                               (Orphan){stretch->callers, stretch->stack, weight});
+    int64_t *sum = is_hidden ? &builder->tree->hidden : &builder->weights[stretch->stack];
+    *sum = why_time_add_saturating(*sum, weight);
+    return true;
+}
+
+static bool add_stretch(const WhySampledStretch *stretch, void *data)
+{
+    TreeBuilder *builder = data;
+    const WhyTime time = time_in_query(builder, builder->samples->thread, stretch->range);
+    builder->tree->timed_samples += stretch->sample && time > 0;
+    return add_weight(builder, stretch, time);
+}
+
+/* Samples with weights of their own say more than their times do. */
+static bool are_ticks(const WhySamples *samples)
+{
+    bool are_single = samples->event.unit == WHY_WEIGHT_NANOSECONDS && samples->event.period > 0;
+    for (uint32_t i = 0; are_single && i < samples->len; i++)
+        are_single = samples->at[i].weight == 1;
+    return are_single;
+}
+
+static bool add_track_samples(TreeBuilder *builder, WhyTrackId track)
+{
+    const WhyRange range = builder->query->scope.range;
+    const WhySamples *samples = builder->samples = &builder->capture->tracks.at[track].samples;
+    if (builder->query->as_time && are_ticks(samples))
+        return why_sampled_time_visit(builder->capture, track, range, add_stretch, builder);
+    const uint64_t weight_scale =
+        builder->tree->unit == WHY_WEIGHT_SAMPLES ? 1 : MAX(samples->event.period, 1);
+    bool ok = true;
+    for (uint32_t i = why_samples_from(samples, range.start);
+         ok && i < samples->len && samples->at[i].time < range.end; i++) {
+        const WhySample *sample = &samples->at[i];
+        const WhySampledStretch moment = {
+            {sample->time, sample->time + 1}, sample->stack, WHY_NONE, sample, sample->cpu};
+        if (sample->stack == WHY_NONE ||
+            (builder->running && time_in_query(builder, samples->thread, moment.range) == 0))
+            continue;
+        int64_t weight;
+        if (__builtin_mul_overflow(sample->weight, weight_scale, &weight))
+            weight = INT64_MAX;
+        ok = add_weight(builder, &moment, weight);
+    }
+    return ok;
 }
 
 static bool add_samples(TreeBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
-    const WhyRange range = builder->query->scope.range;
-    int64_t *weights = why_memory_array(builder->scratch, int64_t, capture->stacks.len);
+    const int64_t *weights = builder->weights =
+        why_memory_array(builder->scratch, int64_t, capture->stacks.len);
     /* Indexed by stack. The first pass over the stacks sets an entry to 1 if the stack or a
      * descendant has samples. The second pass replaces each 1 by the index of the stack's call. */
     uint32_t *calls = why_memory_array(builder->scratch, uint32_t, capture->stacks.len);
@@ -117,28 +183,11 @@ static bool add_samples(TreeBuilder *builder)
         return false;
 
     const WhySampleEvent *event = choose_event(builder);
-    for (WhyTrackId track = 0; event && track < capture->tracks.len; track++) {
-        const WhySamples *samples = &capture->tracks.at[track].samples;
-        const uint32_t end = is_counted(builder, track, event) ? samples->len : 0;
-        const uint64_t weight_scale =
-            builder->tree->unit == WHY_WEIGHT_SAMPLES ? 1 : MAX(samples->event.period, 1);
-        for (uint32_t i = why_samples_from(samples, range.start);
-             i < end && samples->at[i].time < range.end; i++) {
-            const WhySample *sample = &samples->at[i];
-            if (sample->stack == WHY_NONE ||
-                (builder->running &&
-                 time_in_query(builder, samples->thread,
-                               (WhyRange){sample->time, sample->time + 1}) == 0))
-                continue;
-            int64_t weight;
-            if (__builtin_mul_overflow(sample->weight, weight_scale, &weight))
-                weight = INT64_MAX;
-            const bool is_hidden = builder->query->filters & WHY_CALLS_HIDE_IDLE &&
-                                   (sample->cpu == 0 || capture->stacks.at[sample->stack].idle);
-            int64_t *sum = is_hidden ? &builder->tree->hidden : &weights[sample->stack];
-            *sum = why_time_add_saturating(*sum, weight);
-        }
-    }
+    for (WhyTrackId track = 0; event && track < capture->tracks.len; track++)
+        if (is_counted(builder, track, event) && !add_track_samples(builder, track))
+            return false;
+    for (size_t i = 0; i < builder->orphans.len; i++)
+        calls[builder->orphans.at[i].callers] = 1;
     const WhyStack *stacks = capture->stacks.at;
     for (size_t stack = capture->stacks.len; stack-- > 0;) {
         if (weights[stack] > 0)
@@ -157,6 +206,15 @@ static bool add_samples(TreeBuilder *builder)
             return false;
         WhyCall *call = &builder->tree->calls.at[calls[stack]];
         call->self = why_time_add_saturating(call->self, weights[stack]);
+    }
+    for (size_t i = 0; i < builder->orphans.len; i++) {
+        const Orphan *orphan = &builder->orphans.at[i];
+        const uint32_t child =
+            find_child(builder, calls[orphan->callers], stacks[orphan->stack].function);
+        if (child == WHY_NONE)
+            return false;
+        WhyCall *call = &builder->tree->calls.at[child];
+        call->self = why_time_add_saturating(call->self, orphan->weight);
     }
     return true;
 }
@@ -357,13 +415,6 @@ WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *qu
             why_time_add_saturating(tree->calls.at[call->parent].total, call->total);
     }
     return g_steal_pointer(&tree);
-}
-
-WhyTime why_call_tree_time_of(const WhyCallTree *tree, int64_t weight)
-{
-    if (tree->interval == 0)
-        return tree->unit == WHY_WEIGHT_NANOSECONDS ? weight : WHY_TIME_NONE;
-    return MIN(weight, WHY_TIME_LIMIT / tree->interval) * tree->interval;
 }
 
 static int compare_ranks(const void *first, const void *second)

@@ -25,6 +25,8 @@ typedef struct {
     /* Count only the stacks that contain the name of one of these slices. May be NULL. */
     const WhyList *matches;
     WhyCallFilters filters;
+    /* Give a timer's samples the time of why-sampled-time.h, instead of counting them. */
+    bool as_time;
 } WhyCallQuery;
 
 /* A WhyFunctionId in a tree of samples, and a WhyNameId in a tree of slices. */
@@ -44,8 +46,8 @@ typedef struct {
     WhyMemory *memory;
     bool of_samples;
     WhyWeightUnit unit;
-    /* The time that a sample stands for, where the unit is the samples of a timer; else 0. */
-    WhyTime interval;
+    /* With `as_time`, how many of a timer's samples the time is from, before filters; else 0. */
+    int64_t timed_samples;
     /* The name of the samples' event; may be empty. */
     WhyStr event;
     WhyNames names;
@@ -59,9 +61,6 @@ typedef struct {
 WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *query,
                                GCancellable *cancellable, GError **error);
 WHY_DEFINE_RESULT(WhyCallTree, why_call_tree_free)
-
-/* The time that a weight stands for, or WHY_TIME_NONE if it is not one of time. */
-WhyTime why_call_tree_time_of(const WhyCallTree *tree, int64_t weight);
 
 /* An array of WhyStr: the names of the capture's sampled events, the default first. */
 GArray *why_list_sampled_events(const WhyCapture *capture);

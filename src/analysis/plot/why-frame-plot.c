@@ -2,6 +2,8 @@
  * is done by visiting what lies in each frame. */
 #include "why-frame-plot.h"
 
+#include "why-sampled-time.h"
+#include "why-samples.h"
 #include "why-sort.h"
 
 #include <math.h>
@@ -47,53 +49,95 @@ static double measure_cover(const Cover *cover, WhyRange window)
                     sum_since(&cover->ends, window.start));
 }
 
-/* Adds the time in which a track is inside a wanted label. A call inside another counts once. */
-static bool add_track(WhyMemory *memory, const WhyCapture *capture, const WhyTrack *track,
-                      const bool *is_wanted, Cover *cover)
+typedef struct {
+    WhyMemory *memory;
+    /* For each label, whether it has the name, and for each stack, whether it has it anywhere. */
+    bool *labels;
+    bool *stacks;
+    /* Of the track that is being added. */
+    WhyRanges ranges;
+} Wanted;
+
+static bool find_wanted(Wanted *wanted, const WhyCapture *capture, WhyNodeName name)
 {
-    WhyRanges ranges = {0};
-    for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
+    wanted->labels = why_memory_array(wanted->memory, bool, capture->labels.len);
+    wanted->stacks = why_memory_array(wanted->memory, bool, capture->stacks.len);
+    if (!wanted->labels || !wanted->stacks)
+        return false;
+    for (WhyLabelId i = 0; i < capture->labels.len; i++)
+        wanted->labels[i] =
+            capture->labels.at[i].key == name.key &&
+            (!why_node_name_has_detail(name) ||
+             why_node_name_equal(why_node_name_of_label(capture, &capture->labels.at[i]), name));
+    for (WhyStackId i = 0; i < capture->stacks.len; i++) {
+        const WhyFunction *function = why_stack_function(capture, i);
+        const WhyStackId parent = capture->stacks.at[i].parent;
+        wanted->stacks[i] =
+            wanted->labels[function->label] ||
+            (function->distinct_name == name.key && !why_node_name_has_detail(name)) ||
+            (parent != WHY_NONE && wanted->stacks[parent]);
+    }
+    return true;
+}
+
+static bool add_if_wanted(const WhySampledStretch *stretch, void *data)
+{
+    Wanted *wanted = data;
+    WhyRanges *ranges = &wanted->ranges;
+    if (!wanted->stacks[stretch->stack] &&
+        (stretch->callers == WHY_NONE || !wanted->stacks[stretch->callers]))
+        return true;
+    if (ranges->len == 0 || ranges->at[ranges->len - 1].end != stretch->range.start)
+        return why_column_push(wanted->memory, ranges, stretch->range);
+    ranges->at[ranges->len - 1].end = stretch->range.end;
+    return true;
+}
+
+/* Adds the time in which a track is inside the name. A call inside another counts once. */
+static bool add_track(Wanted *wanted, const WhyCapture *capture, WhyTrackId id, Cover *cover)
+{
+    WhyMemory *memory = wanted->memory;
+    const WhyTrack *track = &capture->tracks.at[id];
+    wanted->ranges.len = 0;
+    /* A track below a thread has the same time again, by another event. */
+    if (track->samples.len > 0 && track->samples.thread == id &&
+        !why_sampled_time_visit(capture, id, WHY_RANGE_ALL, add_if_wanted, wanted))
+        return false;
+    for (WhyTier tier = 0; tier < WHY_TIER_SAMPLED_STACK; tier++) {
         const WhySliceRun run = why_plot_tier_slices(track, tier);
         for (WhySliceId slice = run.first; slice < run.end; slice++)
-            if (is_wanted[capture->slices.label[slice]] &&
-                !why_column_push(memory, &ranges, why_slice_range(capture, slice)))
+            if (wanted->labels[capture->slices.label[slice]] &&
+                !why_column_push(memory, &wanted->ranges, why_slice_range(capture, slice)))
                 return false;
     }
-    bool ok = why_sort_ranges(memory, &ranges) && !why_memory_is_cancelled(memory);
+    bool ok = why_sort_ranges(memory, &wanted->ranges) && !why_memory_is_cancelled(memory);
     WhyTime reached = INT64_MIN;
-    for (size_t i = 0; ok && i < ranges.len; i++) {
-        const WhyRange range = ranges.at[i];
+    for (size_t i = 0; ok && i < wanted->ranges.len; i++) {
+        const WhyRange range = wanted->ranges.at[i];
         ok = range.end <= reached ||
              (why_column_push(memory, &cover->starts.times, MAX(range.start, reached)) &&
               why_column_push(memory, &cover->ends.times, range.end));
         reached = MAX(reached, range.end);
     }
-    why_column_clear(memory, &ranges);
     return ok;
 }
 
 static bool measure_name(WhyMemory *memory, const WhyCapture *capture, const WhyFrameSeries *series,
                          WhyNodeName name, double *values)
 {
-    bool *is_wanted = why_memory_array(memory, bool, capture->labels.len);
+    Wanted wanted = {.memory = memory};
     /* A queue that has its own part of each frame has its own cover. Other tracks share the first.
      */
     uint32_t *cover_of_track = why_memory_array(memory, uint32_t, capture->tracks.len);
     Cover *covers = why_memory_array(memory, Cover, capture->queues.len + 1);
-    if (!is_wanted || !cover_of_track || !covers)
+    if (!cover_of_track || !covers || !find_wanted(&wanted, capture, name))
         return false;
-    for (WhyLabelId i = 0; i < capture->labels.len; i++)
-        is_wanted[i] =
-            capture->labels.at[i].key == name.key &&
-            (!why_node_name_has_detail(name) ||
-             why_node_name_equal(why_node_name_of_label(capture, &capture->labels.at[i]), name));
     uint32_t cover_count = 1;
     for (uint32_t i = 0; i < series->queue_frame_count; i++)
         if (cover_of_track[series->queue_frames[i].queue] == 0)
             cover_of_track[series->queue_frames[i].queue] = cover_count++;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
-        if (!add_track(memory, capture, &capture->tracks.at[track], is_wanted,
-                       &covers[cover_of_track[track]]))
+        if (!add_track(&wanted, capture, track, &covers[cover_of_track[track]]))
             return false;
     for (uint32_t i = 0; i < cover_count; i++)
         if (!close_cover(memory, &covers[i]))

@@ -167,28 +167,31 @@ WhyStackId why_stacks_find_common(const WhyCapture *capture, WhyStackId a, WhySt
     return a == b ? a : WHY_NONE;
 }
 
-/* Some runtimes sample a garbage collection without its callers. They are then the functions that
- * both the sample before the collection and the one after it are in. */
+bool why_collection_find(WhyCollection *collection, const WhyCapture *capture,
+                         const WhySamples *samples, const WhySample *sample)
+{
+    if (!is_bare_collection(capture, sample->stack))
+        return false;
+    if (collection->samples == samples && sample >= collection->first && sample <= collection->last)
+        return true;
+    const WhySample *first = sample;
+    const WhySample *last = sample;
+    while (first > samples->at && is_bare_collection(capture, first[-1].stack))
+        first--;
+    while (last + 1 < samples->at + samples->len && is_bare_collection(capture, last[1].stack))
+        last++;
+    const bool is_enclosed = first > samples->at && last + 1 < samples->at + samples->len;
+    *collection = (WhyCollection){
+        samples, first, last,
+        is_enclosed ? why_stacks_find_common(capture, first[-1].stack, last[1].stack) : WHY_NONE};
+    return true;
+}
+
 WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
                                      const WhySamples *samples, const WhySample *sample)
 {
-    const WhyCapture *capture = stacks->tree->capture;
-    if (!is_bare_collection(capture, sample->stack))
+    if (!why_collection_find(&stacks->collection, stacks->tree->capture, samples, sample))
         return why_tree_stacks_add_stack(stacks, node, sample->stack);
-    const WhySample *first = sample;
-    const WhySample *last = sample;
-    if (stacks->collection.samples != samples || sample < stacks->collection.first ||
-        sample > stacks->collection.last) {
-        while (first > samples->at && is_bare_collection(capture, first[-1].stack))
-            first--;
-        while (last + 1 < samples->at + samples->len && is_bare_collection(capture, last[1].stack))
-            last++;
-        const bool is_enclosed = first > samples->at && last + 1 < samples->at + samples->len;
-        stacks->collection = (WhyCollection){
-            samples, first, last,
-            is_enclosed ? why_stacks_find_common(capture, first[-1].stack, last[1].stack)
-                        : WHY_NONE};
-    }
     node = why_tree_stacks_add_stack(stacks, node, stacks->collection.callers);
     return node == WHY_NONE ? WHY_NONE : add_function(stacks->tree, node, sample->stack);
 }

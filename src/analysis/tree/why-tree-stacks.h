@@ -12,6 +12,12 @@ typedef struct {
     WhyStackId callers;
 } WhyCollection;
 
+/* Some runtimes sample a garbage collection without its callers. They are then the functions that
+ * both the sample before it and the one after it are in. False if `sample` is not of such a
+ * collection. `collection` has zeroes, or the last one that was found. */
+bool why_collection_find(WhyCollection *collection, const WhyCapture *capture,
+                         const WhySamples *samples, const WhySample *sample);
+
 /* Start with zeroes, `tree` and `memory`. Functions give WHY_NONE when memory is refused. */
 typedef struct {
     WhyTree *tree;

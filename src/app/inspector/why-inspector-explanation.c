@@ -54,7 +54,7 @@ static void add_callers(WhyDetails *details, const WhyDiagnosis *diagnosis, cons
 {
     const WhyTree *tree = diagnosis->tree;
     uint32_t count = 0;
-    why_details_add_note(details, _("Called from"));
+    why_details_add_note(details, _("Called from (their time on the path)"));
     for (WhyNodeId id = why_tree_caller(tree, cause->node); is_call(tree, id);
          id = why_tree_caller(tree, id))
         if (count++ < MAX_CALLERS)
@@ -93,6 +93,25 @@ static WhyParts find_inside(const WhyDiagnosis *diagnosis, const WhyCause *cause
     return (WhyParts){{{.node = cause->inner, .state = cause->state, .excess = excess}}, 1};
 }
 
+/* The sentence tells of one whole call, and the figures here of all calls as far as they are on the
+ * path. */
+static void add_call_note(WhyDetails *details, const WhyCause *cause)
+{
+    const WhyTime time = cause->is_mixed ? cause->time.all : cause->time.of[cause->state];
+    const WhyShortText all = why_time_brief(time);
+    const WhyShortText call = why_time_brief(cause->call_on_path);
+    const WhyShortText usual = why_time_brief(time - why_cause_excess(cause));
+    /* Translators: in both of these, lengths of time. */
+    g_autofree char *note =
+        time > cause->call_on_path && strcmp(all.text, call.text) != 0
+            ? g_strdup_printf(_("The path has %s of this call, and %s with others of its name. A "
+                                "usual path has %s of them."),
+                              call.text, all.text, usual.text)
+            : g_strdup_printf(_("The path has %s of it, and a usual path %s."), all.text,
+                              usual.text);
+    why_details_add_note(details, note);
+}
+
 static void add_cause(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyCause *cause,
                       bool is_open)
 {
@@ -110,9 +129,12 @@ static void add_cause(WhyDetails *details, const WhyDiagnosis *diagnosis, const 
     const WhyParts inside = find_inside(diagnosis, cause);
     const bool has_callers =
         is_call(tree, cause->node) && is_call(tree, why_tree_caller(tree, cause->node));
-    if (inside.len == 0 && !has_callers)
+    const bool is_cut = cause->whole_call > 0 && why_diagnosis_has_usual(diagnosis);
+    if (inside.len == 0 && !has_callers && !is_cut)
         return;
     WhyDetails more = why_details_add_expander(details, is_open);
+    if (is_cut)
+        add_call_note(&more, cause);
     if (inside.len > 0)
         why_details_add_note(&more, _("Inside it"));
     add_parts(&more, diagnosis, &inside);

@@ -185,8 +185,9 @@ static void update_caption(WhyCallsPanel *self)
     const WhyCallTree *tree = self->rows && !self->building ? get_view(self)->tree : NULL;
     g_autofree char *total = tree ? why_calls_dup_weight(tree, tree->calls.at[0].total) : NULL;
     g_string_append(caption, " · ");
-    if (tree && tree->interval > 0) {
-        g_autofree char *count = why_calls_dup_samples(tree->calls.at[0].total);
+    if (tree && tree->timed_samples > 0 && tree->hidden == 0 &&
+        !why_session_get_matches(self->session)) {
+        g_autofree char *count = why_calls_dup_samples(tree->timed_samples);
         g_string_append(g_string_append(caption, count), " ≈ ");
     }
     g_string_append(caption, tree ? total : _("working…"));
@@ -228,7 +229,8 @@ static WhyTableRows *build_tree(void *inputs, const WhyCapture *capture, GCancel
                                 .of_samples = job->of_samples,
                                 .path = job->path,
                                 .matches = job->matches,
-                                .filters = job->filters};
+                                .filters = job->filters,
+                                .as_time = true};
     return why_call_rows_new(capture, &query, job->inverted, cancellable, error);
 }
 

@@ -38,10 +38,9 @@ char *why_calls_dup_samples(int64_t count)
 char *why_calls_dup_weight(const WhyCallTree *tree, int64_t weight)
 {
     const WhyShortText count = why_text_count(weight);
-    const WhyTime time = why_call_tree_time_of(tree, weight);
-    if (time != WHY_TIME_NONE)
-        return g_strdup(why_time_brief(time).text);
     switch (tree->unit) {
+    case WHY_WEIGHT_NANOSECONDS:
+        return g_strdup(why_time_brief(weight).text);
     case WHY_WEIGHT_CYCLES:
         return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s cycle", "%s cycles", weight),
                                count.text);
