@@ -116,7 +116,7 @@ static void append_changes(GString *out, const WhyDiff *diff)
     for (const WhyChange *change = diff->changes.at;
          change < diff->changes.at + MIN(count, MAX_ROWS); change++)
         append_row(out,
-                   (const char *[]){change->name, why_verdict_get_title(change->verdict),
+                   (const char *[]){change->name, why_change_get_title(change),
                                     why_time_brief(change->costs[WHY_OLD].time).text,
                                     why_time_brief(change->costs[WHY_NEW].time).text,
                                     why_time_signed(why_change_path_growth(change)).text, NULL});

@@ -73,6 +73,12 @@ void why_go_to_slice(WhySession *session, WhySliceId slice)
         pan_to(session, why_slice_range(capture, slice));
 }
 
+void why_zoom_to_slice(WhySession *session, WhySliceId slice)
+{
+    select_and_reveal(session, slice);
+    zoom_to(session, range_to_fit(session->capture, slice), WIDE_MARGIN);
+}
+
 static WhyTime middle_of_view(WhySession *session)
 {
     return why_viewport_time_at(&session->state.viewport, 0.5);

@@ -10,6 +10,8 @@ typedef enum { WHY_WAY_BACK, WHY_WAY_FORWARD, WHY_WAY_OUT, WHY_WAY_IN } WhyWay;
 
 /* Zooms only if the slice would be too thin to see or too wide to fit. */
 void why_go_to_slice(WhySession *session, WhySliceId slice);
+/* Zooms even where the slice is wide enough to be seen. */
+void why_zoom_to_slice(WhySession *session, WhySliceId slice);
 void why_go_to_relative(WhySession *session, WhyRelative relative);
 void why_go_to_edge_end(WhySession *session, const WhyEdgeEnd *end);
 void why_go_to_task(WhySession *session, WhyTaskId task);

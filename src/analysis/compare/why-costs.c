@@ -25,6 +25,7 @@ typedef struct {
     double on_path;
     double waited;
     double own;
+    double in_functions;
     double spare;
     double calls;
     WhySliceId example;
@@ -210,6 +211,7 @@ static void sum_paths(Ledger *ledger, const Payers *payers)
             *(runs ? &sums->on_path : &sums->waited) += time;
             sums->spare += ledger->spare_leaves[index] ? time : 0;
             sums->own += runs && is_innermost && !ledger->spare_leaves[index] ? time : 0;
+            sums->in_functions += i > 0 && payers[leaf->node].at[0] != WHY_NONE ? time : 0;
             is_innermost = false;
         }
     }
@@ -318,6 +320,11 @@ static bool open_ledger(Ledger *ledger, WhySurveys *surveys, WhySide side, bool 
                           surveys->cancellable);
 }
 
+static WhyTime mean_in_functions(const Ledger *ledger, const Sums *sums)
+{
+    return why_time_from_double(sums->in_functions / (double)MAX(ledger->survey->subjects.len, 1));
+}
+
 static WhyNameCosts sum_up(const Ledger ledgers[WHY_SIDES], WhySharedId name)
 {
     const Sums *old = &ledgers[WHY_OLD].sums.at[name];
@@ -325,6 +332,8 @@ static WhyNameCosts sum_up(const Ledger ledgers[WHY_SIDES], WhySharedId name)
     const double time = fmax(old->time, old->on_path) + fmax(new->time, new->on_path);
     return (WhyNameCosts){{cost_of(&ledgers[WHY_OLD], old), cost_of(&ledgers[WHY_NEW], new)},
                           .own_share = (old->own + new->own) / fmax(time, 1),
+                          .growth_in_functions = mean_in_functions(&ledgers[WHY_NEW], new) -
+                                                 mean_in_functions(&ledgers[WHY_OLD], old),
                           .is_spare =
                               2 * (old->spare + new->spare) > time + old->waited + new->waited};
 }

@@ -27,6 +27,8 @@ typedef struct {
     WhyTime steady_growth[WHY_MEASURES];
     /* The share of `time` that is on the path, and in no other name's `time`. */
     double own_share;
+    /* How much of its growth on the path is that of the sampled functions in it. */
+    WhyTime growth_in_functions;
     /* Most of it is a wait for the next tick. */
     bool is_spare;
 } WhyNameCosts;

@@ -14,6 +14,17 @@ typedef enum {
     WHY_VERDICT_NOISE,
 } WhyVerdict;
 
+/* What a change is to the whole comparison. */
+typedef enum {
+    WHY_ROLE_PLAIN,
+    /* The sentence blames it. */
+    WHY_ROLE_CAUSE,
+    /* Nearly all of it is in the sampled functions inside it, which have rows of their own. */
+    WHY_ROLE_WRAPPER,
+    /* It is tiny beside the cause's. */
+    WHY_ROLE_SLIGHT,
+} WhyChangeRole;
+
 typedef struct {
     /* The name as in the captures, not made printable. */
     const char *name;
@@ -21,6 +32,7 @@ typedef struct {
     WhyVerdict verdict;
     /* Most of it is a wait for the next tick. */
     bool is_spare;
+    WhyChangeRole role;
     /* The growth of its nodes in the tree, with all below them; WHY_TIME_NONE without a tree. */
     WhyTime growth_with_callees;
 } WhyChange;
@@ -53,8 +65,8 @@ typedef struct {
     WhySharedId cause_name;
     /* By shared name. */
     WHY_COLUMN(WhyChange) names;
-    /* The names that have time of their own. Changes on the critical path come first, then hidden
-     * ones, then noise; each group by size. */
+    /* The names that have time of their own. The causes come first, then changes on the critical
+     * path, then hidden ones, then noise; each group by size. */
     WHY_COLUMN(WhyChange) changes;
     /* NULL without paths. */
     WhyDiffTree *tree;
@@ -84,6 +96,8 @@ static inline WhyTime why_change_size(const WhyChange *change)
 static inline bool why_change_matters_more(const WhyChange *a, const WhyChange *b,
                                            const void *context)
 {
+    if ((a->role == WHY_ROLE_CAUSE) != (b->role == WHY_ROLE_CAUSE))
+        return a->role == WHY_ROLE_CAUSE;
     /* Verdicts come in pairs of slower and faster, which are ranked together. */
     if (a->verdict / 2 != b->verdict / 2)
         return a->verdict < b->verdict;

@@ -13,6 +13,8 @@
 #define WORTH_TELLING 5
 /* A percentile that moved by this many percent is not just said to be within the noise. */
 #define FAR 10
+/* Spare time is told of if it made up for this many percent of a change in the work. */
+#define MUCH_ABSORBED 25
 
 static void add_sentence(GString *text, char *sentence)
 {
@@ -79,6 +81,22 @@ static bool was_off_path(const WhyFacts *facts, const WhyShift *shift, uint32_t 
            faster->time / 2 > faster->on_path;
 }
 
+/* Adds a cause's own time in both captures. That of a wait is not the name's own. */
+static void add_times(const WhyFacts *facts, const WhyShift *shift, char **clause)
+{
+    const WhyCause *cause = shift->diagnosis->causes;
+    if (cause->state != WHY_PATH_RUNNING && !cause->is_mixed)
+        return;
+    WhyTime times[WHY_SIDES];
+    times[shift->slower] = cause->is_mixed ? cause->time.all : cause->time.of[cause->state];
+    times[why_other_side(shift->slower)] = times[shift->slower] - why_cause_excess(cause);
+    g_autofree char *name = dup_name(facts, shift->causes[0]);
+    /* Translators: what happened, a name, and two lengths of time. */
+    why_text_replace(clause, g_strdup_printf(_("%s; %s went from %s to %s"), *clause, name,
+                                             why_time_brief(times[WHY_OLD]).text,
+                                             why_time_brief(times[WHY_NEW]).text));
+}
+
 /* Adds how the cause differs from the faster side, where "longer" has not said it. */
 static void add_change(const WhyDiff *diff, const WhyFacts *facts, const WhyShift *shift,
                        char **clause)
@@ -109,6 +127,8 @@ static void add_change(const WhyDiff *diff, const WhyFacts *facts, const WhyShif
                          g_strdup_printf(is_slower ? _("%s; before, it was off the critical path")
                                                    : _("%s; now it is off the critical path"),
                                          *clause));
+    else if (costs && why_shift_is_change(shift))
+        add_times(facts, shift, clause);
 }
 
 static char *dup_clause(const WhyDiff *diff, const WhyFacts *facts, const WhyShift *shift)
@@ -304,6 +324,33 @@ static void add_names(GString *text, const WhyDiff *diff, const WhyFacts *facts)
     g_free(list);
 }
 
+static WhyTime mean_work(const WhySurvey *survey)
+{
+    double sum = 0;
+    for (size_t i = 0; i < survey->subjects.len; i++)
+        sum += (double)survey->busy_times[i];
+    return why_time_from_double(sum / (double)survey->subjects.len);
+}
+
+/* Says why the frames moved much less than their work. */
+static void add_absorbed(GString *text, const WhyFacts *facts, WhySide slower)
+{
+    const WhySurvey *old = &facts->surveys.of[WHY_OLD];
+    const WhySurvey *new = &facts->surveys.of[WHY_NEW];
+    const WhyTime work = why_growth_towards(slower, mean_work(new) - mean_work(old));
+    const WhyTime length =
+        why_growth_towards(slower, why_survey_mean_length(new) - why_survey_mean_length(old));
+    if (length <= 0 || !why_holds_percent(work - length, work, MUCH_ABSORBED))
+        return;
+    /* Translators: two lengths of time. */
+    add_sentence(
+        text, g_strdup_printf(
+                  slower == WHY_NEW
+                      ? _("The mean frame has %s more work, of which its spare time absorbed %s.")
+                      : _("The mean frame has %s less work, of which %s became spare time."),
+                  why_time_brief(work).text, why_time_brief(work - length).text));
+}
+
 static void add_shift(GString *text, const WhyDiff *diff, const WhyFacts *facts,
                       const WhyShift *shift)
 {
@@ -311,6 +358,8 @@ static void add_shift(GString *text, const WhyDiff *diff, const WhyFacts *facts,
         return;
     add_sentence(text, shift->kind == WHY_SHIFT_OF_HITCH ? dup_hitches(diff, facts, shift)
                                                          : dup_change(diff, facts, shift));
+    if (diff->is_by_frame && shift->kind == WHY_SHIFT_OF_ALL && !shift->is_hidden)
+        add_absorbed(text, facts, shift->slower);
     if (shift->held_by != WHY_NONE && why_shift_is_change(shift)) {
         const WhyChange *holder = &diff->names.at[shift->held_by];
         g_autofree char *name = dup_name(facts, shift->held_by);

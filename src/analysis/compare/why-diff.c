@@ -12,6 +12,9 @@
 /* A name that only came onto the path is at fault if it has this many percent of what frames lost.
  */
 #define LEAST_OF_LOSS 10
+/* In percent: of a wrapper's change, and of the cause's that a slight change stays under. */
+#define IN_FUNCTIONS 90
+#define SLIGHT 5
 /* One run of each says nothing of noise, so a span must change by this many times the least. */
 #define CAUTION_FOR_SPANS 2
 /* With fewer frames, names alone give no verdict on the whole. */
@@ -70,6 +73,29 @@ static WhyVerdict judge(const WhyFacts *facts, WhySharedId name, const WhyChange
                        : verdict_of(slower, (is_absorbed && is_steady) || !matters);
 }
 
+static WhyChangeRole find_role(const WhyFacts *facts, WhySharedId name, const WhyChange *change)
+{
+    const WhyShift *shift = facts->shifts.at;
+    const bool has_cause = facts->shifts.len > 0 && why_shift_is_change(shift) &&
+                           !shift->diagnosis->is_spread && shift->causes[0] < facts->costs.len;
+    if (change->verdict == WHY_VERDICT_NOISE)
+        return WHY_ROLE_PLAIN;
+    if (has_cause &&
+        (name == shift->causes[0] || name == shift->causes[1] || name == shift->held_by))
+        return WHY_ROLE_CAUSE;
+    if (has_cause) {
+        const WhyChange cause = {.costs = {facts->costs.at[shift->causes[0]].of[WHY_OLD],
+                                           facts->costs.at[shift->causes[0]].of[WHY_NEW]}};
+        if (!why_holds_percent(why_change_size(change), why_change_size(&cause), SLIGHT))
+            return WHY_ROLE_SLIGHT;
+    }
+    const WhySide slower = why_change_path_growth(change) > 0 ? WHY_NEW : WHY_OLD;
+    return why_holds_percent(why_growth_towards(slower, facts->costs.at[name].growth_in_functions),
+                             why_change_size(change), IN_FUNCTIONS)
+               ? WHY_ROLE_WRAPPER
+               : WHY_ROLE_PLAIN;
+}
+
 WHY_DEFINE_SORT(sort_changes, WhyChange, why_change_matters_more)
 
 static bool list_changes(WhyDiff *diff, const WhyFacts *facts)
@@ -90,8 +116,10 @@ static bool list_changes(WhyDiff *diff, const WhyFacts *facts)
                             {costs[WHY_OLD], costs[WHY_NEW]},
                             WHY_VERDICT_NOISE,
                             facts->costs.at[name].is_spare,
+                            WHY_ROLE_PLAIN,
                             with_callees ? with_callees[name] : WHY_TIME_NONE};
         change.verdict = judge(facts, name, &change, is_absorbed);
+        change.role = find_role(facts, name, &change);
         const bool has_time = MAX(MAX(costs[WHY_OLD].time, costs[WHY_OLD].waited),
                                   MAX(costs[WHY_NEW].time, costs[WHY_NEW].waited)) > 0;
         if (!why_column_push(diff->memory, &diff->names, change) ||
@@ -248,7 +276,7 @@ const char *why_verdict_get_id(WhyVerdict verdict)
     return ids[verdict];
 }
 
-const char *why_verdict_get_title(WhyVerdict verdict)
+static const char *get_verdict_title(WhyVerdict verdict)
 {
     static const char *const titles[] = {N_("Slower, and it matters"), N_("Faster, and it matters"),
                                          N_("Slower, but hidden"), N_("Faster, but hidden"),
@@ -258,7 +286,13 @@ const char *why_verdict_get_title(WhyVerdict verdict)
 
 const char *why_change_get_title(const WhyChange *change)
 {
+    const bool is_slower =
+        change->verdict == WHY_VERDICT_SLOWER || change->verdict == WHY_VERDICT_SLOWER_HIDDEN;
+    if (change->role == WHY_ROLE_WRAPPER)
+        return is_slower ? _("Slower in its functions") : _("Faster in its functions");
+    if (change->role == WHY_ROLE_SLIGHT)
+        return is_slower ? _("Slightly slower") : _("Slightly faster");
     return change->is_spare && change->verdict == WHY_VERDICT_NOISE
                ? _("Spare time")
-               : why_verdict_get_title(change->verdict);
+               : get_verdict_title(change->verdict);
 }

@@ -24,7 +24,6 @@ void why_diff_free(WhyDiff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDiff, why_diff_free)
 
 const char *why_verdict_get_id(WhyVerdict verdict);
-const char *why_verdict_get_title(WhyVerdict verdict);
 /* The verdict's title, but a wait for the next tick is called that, since it follows from the work.
  */
 const char *why_change_get_title(const WhyChange *change);

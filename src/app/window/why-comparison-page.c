@@ -104,7 +104,7 @@ static void go_to_chosen(WhyComparisonPage *self)
     for (WhySide side = 0; change && sessions[WHY_OLD] && side < WHY_SIDES; side++) {
         const WhySliceId example = change->costs[side].example;
         if (example < why_session_get_capture(sessions[side])->slices.len)
-            why_go_to_slice(sessions[side], example);
+            why_zoom_to_slice(sessions[side], example);
         else
             why_session_notice(sessions[side],
                                _("Nothing of that name runs in this capture’s frames"));

@@ -53,7 +53,7 @@ static void test_all_frames(void)
     const WhyOutcome slower = run(DIFF, PLAIN, LOOP(.draw = 1000, .tid = 70));
     assert_says(slower, "'slower' 'median'; Draw slower",
                 "\"The median frame went from 10 ms to 11 ms (+10%): Draw took 1 ms longer under "
-                "Tick.\"");
+                "Tick; Draw went from 4 ms to 5 ms.\"");
     why_assert_text(why_run_dup_values(slower, "cause.change cause.extra_ns cause.stack"),
                     "'longer' 1000000 ['Thread 70','Tick','Draw']");
     assert_says(run(DIFF, LOOP(.draw = 1000), PLAIN), "'faster' 'median'; Draw faster",
@@ -128,6 +128,10 @@ static void test_hidden(void)
                 "the work in the median frame went from 10 ms to 12 ms (+20%): Update took 2 ms");
     assert_says(run(DIFF, paced, LOOP(.update = 7000, .tick = 16000)),
                 "'slower' 'median'; Update slower", "to 32 ms (+100%): Update took 7 ms longer");
+    /* The work goes from 10 ms to 31.5 ms, and the frame from one tick of 16 ms to two. */
+    assert_says(run(DIFF, paced, LOOP(.update = 21500, .tick = 16000)),
+                "'slower' 'median'; Update slower",
+                "21.5 ms more work, of which its spare time absorbed 5.5 ms.");
     assert_says(run(DIFF, LOOP(.extra = "Mix", .length = 1000, .kind = WHY_EXTRA_ASIDE),
                     LOOP(.extra = "Mix", .length = 3000, .kind = WHY_EXTRA_ASIDE)),
                 "'noise' null; Mix slower-hidden", "Mix (+2 ms, off the critical path)");
