@@ -13,6 +13,8 @@ struct _WhySession {
     WhyTrackList *tracks;
     WhyFrameAnalysis *analysis;
     GPtrArray *highlights;
+    /* The key is WHY_NONE for none. */
+    WhyNodeName picked_name;
     WhyList *matches;
     WhyArrowChoice arrow_choice;
     WhyArrows arrows;

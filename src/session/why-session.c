@@ -108,6 +108,7 @@ void why_session_selection_changed(WhySession *self)
 {
     g_autoptr(WhySharedFrames) frames = why_session_ref_frames(self);
     self->note = WHY_NONE;
+    why_session_pick_name(self, NULL);
     why_arrows_find(self->capture, self->state.slice, self->state.task, self->arrow_choice,
                     &self->arrows);
     why_session_path_follow_selection(self);
@@ -191,6 +192,16 @@ void why_session_remove_highlight(WhySession *self, WhyList *list)
 {
     if (g_ptr_array_remove(self->highlights, list))
         why_session_redraw(self, true);
+}
+
+const WhyNodeName *why_session_get_picked_name(WhySession *self)
+{
+    return self->picked_name.key == WHY_NONE ? NULL : &self->picked_name;
+}
+
+void why_session_pick_name(WhySession *self, const WhyNodeName *name)
+{
+    self->picked_name = name ? *name : (WhyNodeName){WHY_NONE, WHY_NONE};
 }
 
 WhyList *why_session_get_matches(WhySession *self)

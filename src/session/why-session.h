@@ -48,6 +48,9 @@ void why_session_set_note(WhySession *self, uint32_t note);
 const WhyList *why_session_get_highlighted(WhySession *self);
 void why_session_add_highlight(WhySession *self, WhyList *list);
 void why_session_remove_highlight(WhySession *self, WhyList *list);
+/* The name that a panel has selected, until the timeline's selection changes; or NULL. */
+const WhyNodeName *why_session_get_picked_name(WhySession *self);
+void why_session_pick_name(WhySession *self, const WhyNodeName *name);
 /* What the search found, or NULL while there is no search. */
 WhyList *why_session_get_matches(WhySession *self);
 void why_session_set_matches(WhySession *self, WhyList *matches);

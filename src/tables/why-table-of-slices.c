@@ -119,18 +119,10 @@ static WhyCell get_stat_name(const WhyTableRow *row)
                                                    : why_cell_id(name);
 }
 
-/* A CPU time that is known for only a part of the total is a lower bound. The window, whose variant
- * is 1, shows it as one, and scripts get nothing. */
 static WhyCell get_stat_cpu(const WhyTableRow *row)
 {
     const WhyStat *stat = row->record;
-    if (why_stat_has_whole_cpu(stat))
-        return why_cell_value(stat->cpu);
-    if (!row->variant || stat->cpu == 0)
-        return WHY_NO_CELL;
-    return row->in_window
-               ? why_cell_take_text(g_strconcat("≥ ", why_time_brief(stat->cpu).text, NULL))
-               : why_cell_value(stat->cpu);
+    return why_stat_has_whole_cpu(stat) ? why_cell_value(stat->cpu) : WHY_NO_CELL;
 }
 
 static bool has_names(const void *stats)
@@ -168,8 +160,9 @@ static const WhyTableColumn stat_columns[] = {
     {"count", N_("Count"), WHY_CELL_COUNT, WHY_MEMBER(WhyStat, count), .width = 8},
     {"total_ns", N_("Total"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, total), .width = 8,
      .tip = N_("The time inside these slices. One inside another of this row counts once.")},
-    {NULL, N_("CPU"), WHY_CELL_DURATION, .get = get_stat_cpu, .variant = 1, .is_in = has_cpu,
-     .tip = N_("The part of the total that was spent on a CPU")},
+    {NULL, N_("CPU"), WHY_CELL_DURATION, .get = get_stat_cpu, .is_in = has_cpu,
+     .tip = N_("The part of the total that was spent on a CPU. It is blank where the capture does "
+               "not tell that for the whole row.")},
     {"self_ns", N_("Self"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, self), .width = 8,
      .tip = N_("The total without the slices inside them")},
     {"mean_ns", N_("Mean"), WHY_CELL_DURATION, WHY_MEMBER(WhyStat, mean), .width = 8},

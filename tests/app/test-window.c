@@ -381,14 +381,14 @@ static void test_span(void)
     why_driver_expect("The Main Span");
     why_driver_do("key l");
     why_driver_expect("Where the Time Went");
-    why_driver_expect("Called from");
+    why_driver_expect("Called from*");
     why_driver_do("key y");
     why_driver_expect("<i>Parse&\n700 ms*");
     why_driver_expect("<i>Parse& took 700 ms*");
 
     why_driver_click("Hitches");
     why_driver_click("The busiest stretch of Thread 1 took 1 s: *<i>Parse&*");
-    why_driver_expect("Called from");
+    why_driver_expect("Called from*");
     why_driver_click("750 ms");
     why_driver_expect("Compile\n750 ms*");
     why_driver_expect("Compile took 750 ms: *<i>Parse&*");

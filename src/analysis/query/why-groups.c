@@ -6,6 +6,9 @@
 #include "why-sort.h"
 #include "why-text.h"
 
+/* So many of a key's values show whether they repeat. */
+#define PROBED_VALUES 1024
+
 bool why_grouper_init(WhyGrouper *grouper, WhyMemory *memory, WhyMemory *scratch,
                       const WhyCapture *capture, const WhyGrouping *grouping,
                       GCancellable *cancellable, GError **error)
@@ -139,6 +142,8 @@ typedef struct {
     uint32_t parent;
     /* How many slices have a value here that is no object. */
     uint32_t uses;
+    /* How many of the probed values are new to their track. */
+    uint32_t novel;
 } KeyPath;
 
 typedef struct {
@@ -146,10 +151,35 @@ typedef struct {
     const WhyScope *scope;
     WhyMemory *scratch;
     WhyMap path_of_key;
+    /* By a path, and a hash of a value and its track. */
+    WhyMap seen;
     WHY_COLUMN(KeyPath) paths;
 } KeyCensus;
 
-static bool count_keys(KeyCensus *census, WhyArgReader reader)
+/* Ranks and threads may each number their events from 0, so a value must repeat on one track. */
+static bool count_value(KeyCensus *census, WhyTrackId track, uint32_t path, WhyArgReader reader,
+                        WhyArg arg)
+{
+    if (census->paths.at[path].uses++ >= PROBED_VALUES)
+        return true;
+    GString *value = g_string_truncate(census->grouper->value, 0);
+    format_value(reader, arg, value);
+    g_string_append_printf(value, "@%u", track);
+    uint32_t *slot =
+        why_map_slot(census->scratch, &census->seen, why_pair(path, why_text_hash(value->str)));
+    if (!slot)
+        return false;
+    census->paths.at[path].novel += *slot == WHY_NONE;
+    *slot = 0;
+    return true;
+}
+
+static bool has_repeats(const KeyPath *path)
+{
+    return 2 * path->novel <= MIN(path->uses, PROBED_VALUES);
+}
+
+static bool count_keys(KeyCensus *census, WhyTrackId track, WhyArgReader reader)
 {
     /* The paths of the objects that are open. What is deeper than `depth` is inside an array. */
     uint32_t objects[WHY_ARGS_MAX_DEPTH + 2];
@@ -161,14 +191,14 @@ static bool count_keys(KeyCensus *census, WhyArgReader reader)
         depth = arg.depth;
         const uint32_t path = why_map_number(census->scratch, &census->path_of_key,
                                              why_pair(objects[depth], arg.key));
-        if (path == WHY_NONE ||
-            (path == census->paths.len && !why_column_push(census->scratch, &census->paths,
-                                                           (KeyPath){arg.key, objects[depth], 0})))
+        if (path == WHY_NONE || (path == census->paths.len &&
+                                 !why_column_push(census->scratch, &census->paths,
+                                                  (KeyPath){arg.key, objects[depth], 0, 0})))
             return false;
         if (arg.type == WHY_ARG_OBJECT)
             objects[++depth] = path;
-        else
-            census->paths.at[path].uses++;
+        else if (!count_value(census, track, path, reader, arg))
+            return false;
     }
     return true;
 }
@@ -182,7 +212,7 @@ static bool count_keys_of_run(WhyTrackId track, WhySliceRun run, void *data)
         if ((kind == WHY_SLICE_SYNC || (kind == WHY_SLICE_ASYNC && census->scope->with_async)) &&
             capture->slices.args[slice] != WHY_ARGS_NONE &&
             !why_slice_is_unfinished(capture, slice) && passes(census->grouper, slice) &&
-            !count_keys(census, why_slice_args(capture, slice)))
+            !count_keys(census, track, why_slice_args(capture, slice)))
             return false;
     }
     return true;
@@ -232,12 +262,18 @@ GStrv why_list_arguments(const WhyCapture *capture, const WhyScope *scope, const
         return NULL;
     }
     GPtrArray *texts = g_ptr_array_new();
-    for (size_t i = 0; i < MIN(used.len, WHY_MAX_LISTED_ARGUMENTS); i++) {
-        char *text = dup_path(&census, used.at[i]);
-        if (text)
-            g_ptr_array_add(texts, text);
+    for (int repeats = 1; repeats >= 0; repeats--) {
+        GPtrArray *kind = g_ptr_array_new();
+        for (size_t i = 0; i < MIN(used.len, WHY_MAX_LISTED_ARGUMENTS); i++) {
+            char *text = has_repeats(&census.paths.at[used.at[i]]) == repeats
+                             ? dup_path(&census, used.at[i])
+                             : NULL;
+            if (text)
+                g_ptr_array_add(kind, text);
+        }
+        g_ptr_array_sort(kind, compare_paths);
+        g_ptr_array_extend_and_steal(texts, kind);
     }
-    g_ptr_array_sort(texts, compare_paths);
     g_ptr_array_add(texts, NULL);
     return (GStrv)g_ptr_array_free(texts, FALSE);
 }

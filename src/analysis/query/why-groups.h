@@ -57,6 +57,6 @@ bool why_grouper_find_key(WhyGrouper *grouper, WhyTrackId track, WhySliceId slic
 #define WHY_MAX_LISTED_ARGUMENTS 200
 
 /* The paths of the commonest arguments of the slices that are in scope and pass `filter`, which may
- * be NULL. They are in alphabetical order. */
+ * be NULL. Those whose values repeat come first, and each kind is in alphabetical order. */
 GStrv why_list_arguments(const WhyCapture *capture, const WhyScope *scope, const char *filter,
                          GCancellable *cancellable, GError **error);

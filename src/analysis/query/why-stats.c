@@ -4,6 +4,7 @@
 #include "why-gpu.h"
 #include "why-parallel.h"
 #include "why-percentile.h"
+#include "why-samples.h"
 #include "why-sched.h"
 #include "why-search.h"
 #include "why-sort.h"
@@ -160,13 +161,15 @@ static bool add_to_total(Tally *tally, const WhyRow *lane, WhySliceId slice, uin
     uint32_t end = first;
     while (end < runs->len && runs->at[end].start < inside.end)
         end++;
-    /* A slice's own CPU time does not say how much of it falls into a part of the slice. */
+    /* A slice's own CPU time does not say how much of it falls into a part of the slice, unless
+     * that is nearly all of it. */
     const WhyTime cpu = why_slice_cpu_time(tally->capture, slice);
-    if (cpu != WHY_TIME_NONE && first == end && inside.start == range.start &&
-        inside.end == range.end) {
-        add_to(&stat->total, range.end - range.start);
-        add_to(&stat->cpu, cpu);
-        add_to(&stat->cpu_known_for, range.end - range.start);
+    const WhyTime length = inside.end - inside.start;
+    const WhyTime outside = range.end - range.start - length;
+    if (cpu != WHY_TIME_NONE && first == end && outside <= length / 100) {
+        add_to(&stat->total, length);
+        add_to(&stat->cpu, outside > 0 ? MIN(cpu, length) : cpu);
+        add_to(&stat->cpu_known_for, length);
     } else {
         add_range(tally, stat, inside, 1);
         for (uint32_t at = first; at < end; at++)
@@ -377,6 +380,28 @@ static bool prepare_rows(Tally *tally)
     return tally->row_of_name && why_column_reserve(tally->scratch, &tally->outermost, 1);
 }
 
+static WhyFunctionId find_sampled_match(const Tally *tally)
+{
+    const WhyCapture *capture = tally->capture;
+    const uint64_t *passes = tally->grouper->passes;
+    WhyFunctionId match = WHY_NONE;
+    WhyTime longest = 0;
+    for (WhyTrackId id = 0; passes && id < capture->tracks.len; id++) {
+        const WhySliceRun run = why_tier_slices(&capture->tracks.at[id], WHY_TIER_SAMPLED_STACK);
+        if (!why_scope_has_track(tally->scope, id))
+            continue;
+        for (WhySliceId slice = run.first; slice < run.end; slice++) {
+            const WhyRange part =
+                why_range_clip(why_slice_range(capture, slice), tally->scope->range);
+            if (why_search_has(passes, slice) && part.end - part.start > longest) {
+                longest = part.end - part.start;
+                match = capture->stacks.at[why_slice_stack(capture, slice)].function;
+            }
+        }
+    }
+    return match;
+}
+
 WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope,
                         const WhyGrouping *grouping, GCancellable *cancellable, GError **error)
 {
@@ -388,8 +413,10 @@ WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope,
     if (why_grouper_init(&grouper, stats->memory, scratch, capture, grouping, cancellable,
                          &cause) &&
         prepare_rows(&tally) && add_tracks(&tally) && !grouper.refused && measure_rows(&tally) &&
-        sort_rows(scratch, stats->rows.at, stats->rows.len, capture))
+        sort_rows(scratch, stats->rows.at, stats->rows.len, capture)) {
+        stats->sampled_match = find_sampled_match(&tally);
         return g_steal_pointer(&stats);
+    }
     why_search_explain_failure(g_steal_pointer(&cause), scratch, cancellable, error);
     return NULL;
 }

@@ -30,6 +30,9 @@ typedef struct {
     WHY_COLUMN(WhyStat) rows;
     /* How many slices were left out for having no end. */
     uint64_t unfinished;
+    /* Samples are not counted. Of their functions that pass the filter, this one has the longest
+     * stretch in the scope. WHY_NONE without one, or without a filter. */
+    WhyFunctionId sampled_match;
     /* The CPU time of some call is known. */
     bool has_cpu;
     /* Some row's sum is not its total. */

@@ -40,6 +40,8 @@ struct _WhyCallsPanel {
     WhyList *highlight;
     GCancellable *building;
     GCancellable *locating;
+    /* The sampled function to select in the tree that is being built, or WHY_NONE. */
+    WhyFunctionId wanted;
     /* The tree is to be built again once the panel is in sight. */
     bool outdated;
 };
@@ -119,6 +121,13 @@ static void describe_callee(WhyDetails *details, const WhyCapture *capture, cons
     }
 }
 
+static WhyNodeName get_name(const WhyCapture *capture, const WhyCallTree *tree, WhyCallee callee)
+{
+    return tree->of_samples
+               ? (WhyNodeName){capture->functions.at[callee].distinct_name, WHY_STR_EMPTY}
+               : (WhyNodeName){tree->names.list.at[callee].key, tree->names.list.at[callee].detail};
+}
+
 /* Describes a function beside the tree, and highlights where it ran. WHY_NONE selects none. */
 static void select_callee(WhyCallsPanel *self, WhyCallee callee)
 {
@@ -129,11 +138,15 @@ static void select_callee(WhyCallsPanel *self, WhyCallee callee)
         const WhyRowsReceiver receiver = {self->session, &self->locating, set_highlight,
                                           .owner = self};
         describe_callee(&details, self->rows->capture, view->tree, callee);
+        const WhyNodeName name = get_name(self->rows->capture, view->tree, callee);
+        why_session_pick_name(self->session, &name);
         why_rows_job_start(receiver, &type, &(CalleeJob){callee, view->tree->of_samples});
     } else {
         why_details_add_note(&details,
                              _("Select a function to see its callers, its callees, and where it "
                                "ran. A double click opens it, or zooms the flame graph."));
+        if (self->highlight || self->locating)
+            why_session_pick_name(self->session, NULL);
         why_job_cancel(&self->locating);
         set_highlight(self, NULL, NULL);
     }
@@ -242,6 +255,22 @@ static void clear_tree_job(void *inputs)
     g_clear_pointer(&job->matches, why_list_unref);
 }
 
+/* Its row is selected too, if that is in an open branch. */
+static void select_wanted(WhyCallsPanel *self)
+{
+    const WhyFunctionId function = self->wanted;
+    self->wanted = WHY_NONE;
+    if (function == WHY_NONE || !self->rows || !get_view(self)->tree->of_samples)
+        return;
+    uint32_t number = 0;
+    while (number < self->rows->len &&
+           ((const WhyCallNode *)why_table_rows_get(self->rows, number).record)->callee != function)
+        number++;
+    if (number < self->rows->len)
+        why_table_view_show_row(self->table, number);
+    select_callee(self, function);
+}
+
 static void on_built(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyCallsPanel *self = owner;
@@ -254,6 +283,7 @@ static void on_built(void *owner, WhyTableRows *rows, const GError *error)
     else
         why_table_view_set_rows(self->table, rows);
     g_clear_pointer(&former, why_table_rows_unref);
+    select_wanted(self);
     update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
@@ -323,6 +353,7 @@ static WhyCallsPanel *new_panel(WhySession *session, bool is_flame)
     WhyCallsPanel *self = g_object_new(WHY_TYPE_CALLS_PANEL, NULL);
     self->session = g_object_ref(session);
     self->outdated = true;
+    self->wanted = WHY_NONE;
     list_sources(self, why_session_get_capture(session));
     why_table_view_set_table(self->table, &why_calls_table);
     gtk_widget_set_visible(GTK_WIDGET(self->table), !is_flame);
@@ -355,6 +386,22 @@ void why_calls_panels_add(GtkNotebook *notebook, int tab, WhySession *session)
     tie(tree->fold_recursion, flame->fold_recursion);
     gtk_notebook_insert_page(notebook, GTK_WIDGET(tree), gtk_label_new(_("Call Tree")), tab);
     gtk_notebook_insert_page(notebook, GTK_WIDGET(flame), gtk_label_new(_("Flame Graph")), tab + 1);
+}
+
+void why_calls_panels_show_function(GtkNotebook *notebook, WhyFunctionId function)
+{
+    for (int tab = 0; tab < gtk_notebook_get_n_pages(notebook); tab++) {
+        GtkWidget *page = gtk_notebook_get_nth_page(notebook, tab);
+        if (!WHY_IS_CALLS_PANEL(page))
+            continue;
+        WhyCallsPanel *self = WHY_CALLS_PANEL(page);
+        self->wanted = function;
+        self->outdated = true;
+        if (gtk_drop_down_get_selected(self->source) >= self->events->len)
+            gtk_drop_down_set_selected(self->source, 0);
+        gtk_notebook_set_current_page(notebook, tab);
+        return;
+    }
 }
 
 static void why_calls_panel_dispose(GObject *object)

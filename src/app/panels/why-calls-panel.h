@@ -11,3 +11,5 @@ G_DECLARE_FINAL_TYPE(WhyCallsPanel, why_calls_panel, WHY, CALLS_PANEL, AdwBin)
 
 /* Adds the Call Tree and Flame Graph pages, if the capture has samples or slices. */
 void why_calls_panels_add(GtkNotebook *notebook, int tab, WhySession *session);
+/* Turns to the Call Tree of the samples, and selects a function there. */
+void why_calls_panels_show_function(GtkNotebook *notebook, WhyFunctionId function);

@@ -1,6 +1,7 @@
 /* The Statistics panel. See why-stats-view.h. */
 #include "why-stats-view.h"
 
+#include "why-calls-panel.h"
 #include "why-config.h"
 #include "why-panel.h"
 #include "why-stats.h"
@@ -14,6 +15,7 @@
 struct _WhyStatsView {
     AdwBin parent_instance;
     GtkLabel *caption;
+    GtkWidget *calls_button;
     GtkEditable *filter;
     GtkDropDown *group_by;
     GtkStringList *groupings;
@@ -36,12 +38,27 @@ struct _WhyStatsView {
 
 G_DEFINE_FINAL_TYPE(WhyStatsView, why_stats_view, ADW_TYPE_BIN)
 
+static WhyFunctionId get_sampled_match(WhyStatsView *self)
+{
+    const WhyTableRows *rows = why_table_view_get_rows(self->table);
+    return rows ? ((const WhyStats *)rows->source)->sampled_match : WHY_NONE;
+}
+
+static void show_sampled_match(WhyStatsView *self)
+{
+    why_calls_panels_show_function(
+        GTK_NOTEBOOK(gtk_widget_get_ancestor(GTK_WIDGET(self), GTK_TYPE_NOTEBOOK)),
+        get_sampled_match(self));
+}
+
 static void update_caption(WhyStatsView *self)
 {
     g_autoptr(GString) caption = why_panel_dup_counted_title(self->session);
     const WhyTableRows *rows = why_table_view_get_rows(self->table);
-    const char *nothing =
-        *gtk_editable_get_text(self->filter) ? _("no slice matches the filter") : _("no slices");
+    const bool matches_samples = get_sampled_match(self) != WHY_NONE;
+    const char *nothing = matches_samples                        ? _("only sampled functions match")
+                          : *gtk_editable_get_text(self->filter) ? _("no slice matches the filter")
+                                                                 : _("no slices");
     const uint64_t unfinished = rows ? ((const WhyStats *)rows->source)->unfinished : 0;
     if (unfinished > 0)
         g_string_append_printf(g_string_append(caption, " · "),
@@ -51,6 +68,7 @@ static void update_caption(WhyStatsView *self)
     else if (!rows || rows->len == 0)
         g_string_append(g_string_append(caption, " · "), rows ? nothing : _("measuring…"));
     gtk_label_set_text(self->caption, caption->str);
+    gtk_widget_set_visible(self->calls_button, matches_samples);
 }
 
 /* The inputs of all three jobs. Only that of the instances has a name and a group. */
@@ -320,6 +338,7 @@ static void why_stats_view_class_init(WhyStatsViewClass *class)
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-stats-view.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyStatsView, caption);
+    gtk_widget_class_bind_template_child(widget_class, WhyStatsView, calls_button);
     gtk_widget_class_bind_template_child(widget_class, WhyStatsView, filter);
     gtk_widget_class_bind_template_child(widget_class, WhyStatsView, group_by);
     gtk_widget_class_bind_template_child(widget_class, WhyStatsView, groupings);
@@ -328,6 +347,7 @@ static void why_stats_view_class_init(WhyStatsViewClass *class)
     gtk_widget_class_bind_template_callback(widget_class, why_stats_view_close_instances);
     gtk_widget_class_bind_template_callback(widget_class, on_row_chosen);
     gtk_widget_class_bind_template_callback(widget_class, measure);
+    gtk_widget_class_bind_template_callback(widget_class, show_sampled_match);
     gtk_widget_class_bind_template_callback(widget_class, bind_grouping);
     gtk_widget_class_bind_template_callback(widget_class, bind_listed_grouping);
     gtk_widget_class_bind_template_callback(widget_class, on_grouping_changed);

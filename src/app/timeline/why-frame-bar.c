@@ -131,9 +131,14 @@ static void plot_source(WhyFrameBar *self, const WhyPlotSource *source)
     set_mode(self, VALUES);
 }
 
-/* False if no slice, task or counter is selected. */
+/* False if no function, slice, task or counter is selected. */
 static bool find_selected_source(WhySession *session, WhyPlotSource *source)
 {
+    const WhyNodeName *picked = why_session_get_picked_name(session);
+    if (picked) {
+        *source = (WhyPlotSource){WHY_NONE, *picked};
+        return true;
+    }
     const WhyCapture *capture = why_session_get_capture(session);
     const WhyViewState *state = why_session_get_state(session);
     const WhyTrackId track = state->current.track;

@@ -3,6 +3,8 @@
 #include "why-script.h"
 
 #include "why-error.h"
+#include "why-samples.h"
+#include "why-stacks.h"
 #include "why-stats.h"
 
 /*  Thread 1   Draw [0 ........ 20]             Draw [30 .. 36]
@@ -91,6 +93,25 @@ static void test_arguments(void)
     g_auto(GStrv) later =
         why_list_arguments(capture, &(WhyScope){.range = US_RANGE(9, 40)}, "mul", NULL, NULL);
     why_assert_text(g_strjoinv(" ", later), "dims");
+
+    g_autoptr(WhyCapture) numbered = why_script_load(
+        "0 1 A dur=1 id=1 shape=8; 2 1 A dur=1 id=2 shape=8; 0 2 A dur=1 id=1 shape=8;"
+        "2 2 A dur=1 id=2 shape=8");
+    g_auto(GStrv) keys = why_list_arguments(numbered, &WHY_SCOPE_EVERYTHING, NULL, NULL, NULL);
+    why_assert_text(g_strjoinv(" ", keys), "shape id");
+}
+
+static void test_sampled_match(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load_stacks((const char *[]){"main>load", NULL});
+    g_autoptr(WhyStats) found =
+        why_stats_new(capture, &WHY_SCOPE_EVERYTHING, &(WhyGrouping){.filter = "loa"}, NULL, NULL);
+    g_assert_cmpuint(found->sampled_match, <, capture->functions.len);
+    g_assert_cmpstr(why_function_name(capture, &capture->functions.at[found->sampled_match]), ==,
+                    "load");
+    g_autoptr(WhyStats) none =
+        why_stats_new(capture, &WHY_SCOPE_EVERYTHING, &(WhyGrouping){.filter = "save"}, NULL, NULL);
+    g_assert_cmpuint(none->sampled_match, ==, WHY_NONE);
 }
 
 /* Each row is name, CPU time, and for how long that is known. */
@@ -118,6 +139,9 @@ static void test_cpu(void)
     why_assert_text(dup_cpu(capture, WHY_RANGE_ALL), "Draw 18/26 Mul 5/7 Load 0/0");
     /* The range cuts the first Draw, whose CPU time could lie on either side. */
     why_assert_text(dup_cpu(capture, US_RANGE(9, 40)), "Draw 6/6 Load 0/0 Mul 1/3");
+
+    g_autoptr(WhyCapture) barely_cut = why_script_load("0 1 Run dur=1000 tdur=700");
+    why_assert_text(dup_cpu(barely_cut, US_RANGE(5, 2000)), "Run 700/995");
 
     /* Read lasts from 10 to 60, with another Read inside, and its thread sleeps from 20 to 50. */
     g_autoptr(WhyCapture) scheduled = why_test_load(
@@ -150,5 +174,6 @@ int main(int argc, char **argv)
     g_test_add_func("/stats-groups/arguments", test_arguments);
     g_test_add_func("/stats-groups/cpu", test_cpu);
     g_test_add_func("/stats-groups/commands", test_commands);
+    g_test_add_func("/stats-groups/sampled-match", test_sampled_match);
     return g_test_run();
 }
