@@ -438,21 +438,21 @@ static void test_calls(void)
     point_at(0.5, 0);
     point_at(0.999, 0);
     why_driver_do("mouseup 1");
-    why_driver_expect("Selected range * · 7 samples ≈ 7 ms");
+    why_driver_expect("Selected range * · 8 samples ≈ 7.* ms");
     /* The inspector names the same functions. */
     why_driver_do("key F9");
     why_driver_expect_gone("Range");
     why_driver_click("Inverted");
     why_driver_click("parse");
-    why_driver_expect("4 ms in all, 4 ms in itself");
+    why_driver_expect("4.* ms in all, 4.* ms in itself");
     why_driver_expect("app.js:7");
 
     why_driver_do("key ctrl+Page_Down");
     why_driver_click("Flame graph");
     why_driver_do("key Down Return");
-    why_driver_expect("*\n? ms · * · fills the width");
+    why_driver_expect("*\n3.* ms · * · fills the width");
     why_driver_do("key BackSpace");
-    why_driver_expect("All\n7 ms · 100.0% · fills the width");
+    why_driver_expect("All\n7.* ms · 100.0% · fills the width");
     why_driver_quit();
 }
 

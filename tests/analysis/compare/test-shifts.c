@@ -213,10 +213,10 @@ static char *dup_build(const char *name, int parse)
 
 static void test_spans(void)
 {
-    assert_says(
-        run_files(DIFF, dup_build("old.json", 80), dup_build("new.json", 110)),
-        "'slower' null; Parse slower",
-        "from 100 ms to 130 ms (+30%): Parse took 30 ms longer under Build. One run of each");
+    assert_says(run_files(DIFF, dup_build("old.json", 80), dup_build("new.json", 110)),
+                "'slower' null; Parse slower",
+                "from 100 ms to 130 ms (+30%): Parse took 30 ms longer under Build; Parse went "
+                "from 80 ms to 110 ms. One run of each");
     assert_says(run_files(DIFF, dup_build("old.json", 80), dup_build("new.json", 87)),
                 "'noise' null", "(+7%), which is within the noise");
 }
@@ -256,7 +256,8 @@ static void test_renamed_caller(void)
 {
     assert_says(run_files(DIFF, why_ticks_dup_file("old.json", PLAIN),
                           dup_renamed(LOOP(.draw = 1000), "Tick", "Step")),
-                "'slower' 'median'; Draw slower", "(+10%): Draw took 1 ms longer.");
+                "'slower' 'median'; Draw slower",
+                "(+10%): Draw took 1 ms longer; Draw went from 4 ms to 5 ms.");
 }
 
 static void test_markdown(void)
