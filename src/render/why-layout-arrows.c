@@ -78,10 +78,12 @@ static void draw_legend(const WhyLayout *layout, unsigned kinds)
         if (kinds & 1U << kind)
             entries[count++] = (WhyLegendEntry){why_arrow_look(layout->palette, kind),
                                                 why_arrow_kind_get_title(kind)};
-    if (count > 0)
-        why_draw_legend(layout->list, layout->palette, layout->scale,
-                        why_layout_across(layout, 0, layout->scene->height * layout->scale),
-                        entries, count);
+    if (count == 0)
+        return;
+    /* It stands at the very bottom, also below a typical frame. */
+    const WhyBox room = why_layout_across(layout, 0, layout->scene->height * layout->scale);
+    why_draw_clip(layout->list, room);
+    why_draw_legend(layout->list, layout->palette, layout->scale, room, entries, count);
 }
 
 void why_layout_arrows(const WhyLayout *layout)

@@ -66,6 +66,8 @@ void why_layout_culprits(const WhyLayout *layout)
     const WhySpotlight *spotlight = layout->scene->spotlight;
     const WhyColor color = why_layout_culprit_color(layout);
     WhyBox boxes[WHY_MAX_CULPRITS] = {{0}};
+    why_draw_clip(layout->list,
+                  why_layout_across(layout, 0, why_scene_bottom(layout->scene) * layout->scale));
     draw_waiter(layout, &spotlight->waiter);
     for (uint32_t i = 0; i < spotlight->culprit_count; i++)
         if (place_culprit(layout, &spotlight->culprits[i], &boxes[i]))

@@ -126,6 +126,8 @@ WhyScene why_scene_at(const WhyScene *scene, double y)
     typical.path = scene->spotlight->typical;
     typical.selected_interval = WHY_NONE;
     typical.selected_range = NULL;
+    typical.arrows = NULL;
+    typical.arrow_choice.all_edges = false;
     typical.scroll[WHY_PANE_MAIN] += find_extra_scroll(scene, &typical);
     return typical;
 }

@@ -28,7 +28,7 @@
 #define WHY_NAMES_WIDTH 230
 #define WHY_RULER_HEIGHT 24
 #define WHY_BAND_HEIGHT 20
-#define WHY_PATH_BAND_HEIGHT 23
+#define WHY_PATH_BAND_HEIGHT 21
 /* Off-screen x is kept within this of the view, as cairo misdraws huge numbers. */
 #define WHY_OVERHANG 4096
 /* The pin and hide buttons, at the right end of a track's name. */
