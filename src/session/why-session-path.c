@@ -76,7 +76,13 @@ void why_session_reset_path(WhySession *self, bool follows_frames)
 
 void why_session_hide_path(WhySession *self)
 {
+    const WhySliceId slice = self->state.slice;
+    const WhyTrackId track = slice == WHY_NONE ? WHY_NONE : why_slice_track(self->capture, slice);
+    const bool was_raised = why_track_list_is_raised(self->tracks, track);
     why_session_reset_path(self, false);
+    /* The selection's track is back among the others, perhaps far down. */
+    if (was_raised)
+        g_signal_emit_by_name(self, "reveal", self->capture->tracks.at[track].group, track, slice);
 }
 
 WhyPath *why_session_get_path(WhySession *self)

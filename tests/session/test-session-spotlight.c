@@ -118,6 +118,11 @@ static void test_follows_frames(void)
     why_assert_text(dup_threads(session), "1234");
 }
 
+static void on_reveal(WhySliceId *revealed, WhyGroupId group, WhyTrackId track, WhySliceId slice)
+{
+    *revealed = slice;
+}
+
 static void test_back_to_folded(void)
 {
     g_autoptr(WhySession) session = open_game();
@@ -128,6 +133,12 @@ static void test_back_to_folded(void)
     while (why_session_get_state(session)->slice == WHY_NONE)
         why_session_travel(session, -1);
     why_assert_text(dup_threads(session), "1234");
+
+    /* The selection stays in sight when its track goes back to its place. */
+    WhySliceId revealed = WHY_NONE;
+    g_signal_connect_swapped(session, "reveal", G_CALLBACK(on_reveal), &revealed);
+    why_session_hide_path(session);
+    g_assert_cmpuint(revealed, ==, why_test_find(why_session_get_capture(session), "Decode"));
 }
 
 static void test_other_series(void)

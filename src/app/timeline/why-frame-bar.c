@@ -244,6 +244,12 @@ void why_frame_bar_set_session(WhyFrameBar *self, WhySession *session)
     on_frames_changed(self);
 }
 
+void why_frame_bar_take_over(WhyFrameBar *self, WhyFrameBar *old)
+{
+    if (old->mode == CAUSES)
+        set_mode(self, CAUSES);
+}
+
 static void why_frame_bar_dispose(GObject *object)
 {
     WhyFrameBar *self = WHY_FRAME_BAR(object);

@@ -199,6 +199,7 @@ void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old)
     copy_property(self->track_filter, old->track_filter, "text");
     if (gtk_notebook_get_n_pages(self->panels) == gtk_notebook_get_n_pages(old->panels))
         gtk_notebook_set_current_page(self->panels, gtk_notebook_get_current_page(old->panels));
+    why_frame_bar_take_over(self->frame_bar, old->frame_bar);
     why_search_box_take_over(self->search_box, old->search_box);
     why_session_set_page(self->session, why_session_get_page(old->session));
 }

@@ -143,8 +143,10 @@ static void apply_view(WhyWorkspace *self, WhySavedView *view)
     g_autoptr(WhyNotes) notes = why_notes_merge(why_session_get_notes(session), view->notes, NULL);
     why_session_set_notes(session, notes);
     why_session_restore_frames(session, &view->frames);
-    why_session_restore_place(session, view->place, view->shows_path);
-    if (view->shows_cause && is_same_recording)
+    /* A cause brings its own path. */
+    const bool shows_cause = view->shows_cause && is_same_recording;
+    why_session_restore_place(session, view->place, view->shows_path && !shows_cause);
+    if (shows_cause)
         why_session_restore_cause(session);
 }
 
