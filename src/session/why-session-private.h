@@ -76,6 +76,7 @@ struct _WhySession {
     /* A view's spotlight is to come back. It has a job of its own, as the question may be of
      * something that is selected in it. */
     bool restores_spotlight;
+    bool restores_fold;
     GCancellable *restoring;
 
     /* why-session-path.c */

@@ -88,8 +88,15 @@ bool why_session_shows_cause(WhySession *self)
             why_subject_equal(question.subject, self->spotlight->path->subject));
 }
 
-void why_session_restore_cause(WhySession *self)
+bool why_session_folds_tracks(WhySession *self)
 {
+    return self->restores_spotlight ? self->restores_fold
+                                    : why_track_list_count_folded(self->tracks) > 0;
+}
+
+void why_session_restore_cause(WhySession *self, bool folds_tracks)
+{
+    self->restores_fold = folds_tracks;
     self->restores_spotlight = true;
     why_session_resume_restoring(self);
 }
@@ -126,8 +133,10 @@ void why_session_on_spotlight_restored(WhySession *self, WhySpotlight *spotlight
     show_as_arranged(self, spotlight);
     if (slice != WHY_NONE)
         why_track_list_reveal(self->tracks, why_slice_track(self->capture, slice), slice);
-    if (top != WHY_NONE && !why_track_list_is_raised(self->tracks, top))
+    if (!self->restores_fold)
         why_track_list_unfold(self->tracks);
+    else if (top != WHY_NONE)
+        why_track_list_reveal(self->tracks, top, WHY_NONE);
     self->state.scroll[WHY_PANE_MAIN] = why_place_find_scroll(place, self->capture, self->tracks);
     why_session_tracks_changed(self);
 }

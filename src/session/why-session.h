@@ -163,8 +163,10 @@ const char *why_session_get_explanation_failure(WhySession *self);
 void why_session_show_spotlight(WhySession *self);
 /* Whether that of the selected frame or range is shown, which is the one that a view can keep. */
 bool why_session_shows_cause(WhySession *self);
+/* Whether the other tracks are folded away for it. */
+bool why_session_folds_tracks(WhySession *self);
 /* Brings that one back, and leaves the place and the tracks' states as they are. */
-void why_session_restore_cause(WhySession *self);
+void why_session_restore_cause(WhySession *self, bool folds_tracks);
 /* NULL if none is shown. */
 const WhySpotlight *why_session_get_spotlight(WhySession *self);
 /* Whether the timeline has the spotlight's typical frame below it. That needs its subject in view.

@@ -11,9 +11,11 @@
     "{'ph':'X','name':'<b>%n','tid':1,'ts':500000,'dur':20000.001},"                               \
     "{'ph':'X','name':'=1+1','tid':2,'ts':520000,'dur':1500},"                                     \
     "{'ph':'X','name':'Mix','tid':3,'ts':100000,'dur':1000}"
+#define FRAME_AND_CAUSE "Frame 1\n600 ms\nMarked: Tick · 600 ms"
 #define NOTE "=<i>why</i> %s"
 
-/* Makes frames of Tick, hides thread 3, and marks the second frame. */
+/* Makes frames of Tick, hides thread 3, shows the second frame's cause among all tracks, and marks
+ * it. */
 static void arrange_and_mark(void)
 {
     why_driver_expect("1 s · 3 threads");
@@ -21,7 +23,9 @@ static void arrange_and_mark(void)
     why_driver_do("key Down u");
     why_driver_expect("Longest Frame");
     why_driver_do("key ctrl+Down ctrl+Down");
-    why_driver_do("key h l m");
+    why_driver_do("key h l");
+    why_driver_click("All Tracks");
+    why_driver_do("key m");
     why_driver_expect("Remove the Mark");
     why_driver_do("type '%s'", NOTE);
     why_driver_do("key Return");
@@ -31,7 +35,7 @@ static void arrange_and_mark(void)
 
 static void expect_arranged_and_marked(void)
 {
-    why_driver_expect("Frame 1\n600 ms");
+    why_driver_expect(FRAME_AND_CAUSE);
     why_driver_expect("Show 1 Hidden");
     why_driver_do("key n");
     why_driver_expect(NOTE);
@@ -61,7 +65,7 @@ static void test_view_comes_back(void)
     /* Under another name, too. */
     g_autofree char *copy = why_test_dup_json_file("copy.json", EVENTS "]");
     why_driver_launch(copy, launch);
-    why_driver_expect("Frame 1\n600 ms");
+    why_driver_expect(FRAME_AND_CAUSE);
     why_driver_do("key n");
     why_driver_expect(NOTE " now");
 
@@ -69,7 +73,8 @@ static void test_view_comes_back(void)
         why_test_dup_json(EVENTS ",{'ph':'X','name':'Tick','tid':1,'ts':1e6,'dur':1e6}]");
     g_assert_true(g_file_set_contents(copy, longer, -1, NULL));
     why_driver_expect("2 s · 3 threads");
-    why_driver_expect("Frame 1\n600 ms");
+    /* The cause is found anew, and now there is a usual frame of 400 ms. */
+    why_driver_expect("Frame 1\n600 ms\nMarked: Tick · +200 ms*");
     why_driver_expect("Show 1 Hidden");
     why_driver_do("key n");
     why_driver_expect(NOTE " now");

@@ -45,6 +45,7 @@ typedef struct {
     bool shows_path;
     /* See why_session_shows_cause(). */
     bool shows_cause;
+    bool folds_tracks;
     WhyNotes *notes;
 } WhySavedView;
 

@@ -210,6 +210,7 @@ static WhySavedView *read_view(Reader *reader, JsonObject *root, GFile *folder)
         reject(reader, "budget_ns");
     view->shows_path = get_flag(reader, frames, "shows_path");
     view->shows_cause = get_flag(reader, frames, "shows_cause");
+    view->folds_tracks = get_flag(reader, frames, "folds_tracks");
 
     JsonObject *tracks = get_object(reader, root, "tracks", OPTIONAL);
     for (WhyArranged list = 0; list < WHY_ARRANGED_LISTS; list++)

@@ -110,8 +110,10 @@ static void add_frames(JsonObject *object, const WhySavedView *view)
     if (view->frames.budget != WHY_BUDGET_UNCHOSEN)
         add_time(object, "budget_ns", view->frames.budget);
     json_object_set_boolean_member(object, "shows_path", view->shows_path);
-    if (view->shows_cause)
-        json_object_set_boolean_member(object, "shows_cause", TRUE);
+    if (!view->shows_cause)
+        return;
+    json_object_set_boolean_member(object, "shows_cause", TRUE);
+    json_object_set_boolean_member(object, "folds_tracks", view->folds_tracks);
 }
 
 char *why_saved_view_dup_text(const WhySavedView *view, GFile *folder)

@@ -84,6 +84,7 @@ WhySavedView *why_workspace_dup_view(WhyWorkspace *self)
             path->subject,
             why_subject_of_frame(&why_session_get_frames(session)->frames[state->frame]));
     view->shows_cause = why_session_shows_cause(session);
+    view->folds_tracks = why_session_folds_tracks(session);
     view->notes = why_notes_ref(why_session_get_notes(session));
     return view;
 }
@@ -147,7 +148,7 @@ static void apply_view(WhyWorkspace *self, WhySavedView *view)
     const bool shows_cause = view->shows_cause && is_same_recording;
     why_session_restore_place(session, view->place, view->shows_path && !shows_cause);
     if (shows_cause)
-        why_session_restore_cause(session);
+        why_session_restore_cause(session, view->folds_tracks);
 }
 
 void why_workspace_show_view(WhyWorkspace *self, WhySavedView *view)

@@ -299,6 +299,11 @@ static void test_cause_comes_back(Fixture *f, const void *unused)
     reopen(f, NULL);
     assert_shows_cause(f);
 
+    why_track_list_unfold(why_session_get_tracks(session(f)));
+    reload(f);
+    why_run_until(why_session_get_spotlight(session(f)));
+    g_assert_cmpuint(why_track_list_count_folded(why_session_get_tracks(session(f))), ==, 0);
+
     why_session_hide_path(session(f));
     reload(f);
     g_assert_false(why_session_shows_cause(session(f)));
