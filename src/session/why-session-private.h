@@ -24,8 +24,10 @@ struct _WhySession {
     /* A weak reference. */
     WhySession *baseline;
 
-    /* why-session-selection.c; choosing a series also sets the state's frame. */
+    /* why-session-page.c */
     WhyPage page;
+
+    /* why-session-selection.c; choosing a series also sets the state's frame. */
     bool counts_all;
     WhyViewState state;
     /* Two stacks of WhyPlace, each with the nearest place at its head. */

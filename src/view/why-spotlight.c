@@ -73,6 +73,16 @@ static WhyRange find_extent(const WhyCapture *capture, WhySliceId slice, WhyRang
     return own.end - own.start >= time - time / 10 ? own : all;
 }
 
+/* Of a recursion, the call that began it. */
+static WhySliceId find_outermost(const WhyCapture *capture, WhySliceId slice)
+{
+    WhySliceId outermost = slice;
+    for (WhySliceId each = slice; each != WHY_NONE; each = capture->slices.parent[each])
+        if (capture->slices.label[each] == capture->slices.label[slice])
+            outermost = each;
+    return outermost;
+}
+
 /* Takes `label`. Unless it `is_call`, the evidence is only the place of a wait. */
 static void add_culprit(WhySpotlight *spotlight, const WhyCapture *capture, WhyEvidence evidence,
                         bool is_call, char *label)
@@ -80,7 +90,9 @@ static void add_culprit(WhySpotlight *spotlight, const WhyCapture *capture, WhyE
     WhyCulprit *culprit = &spotlight->culprits[spotlight->culprit_count++];
     const WhySliceId of_task =
         evidence.task == WHY_NONE ? WHY_NONE : why_task(capture, evidence.task)->slice;
-    const WhySliceId slice = of_task != WHY_NONE ? of_task : evidence.slice;
+    const WhySliceId slice = of_task != WHY_NONE ? of_task
+                             : is_call           ? find_outermost(capture, evidence.slice)
+                                                 : evidence.slice;
     *culprit = (WhyCulprit){evidence.track, slice, evidence.range, {WHY_NONE, WHY_STR_EMPTY}, NULL};
     culprit->label = label;
     const WhyLabel *own = slice == WHY_NONE ? NULL : why_slice_label(capture, slice);

@@ -175,6 +175,13 @@ static void test_many_calls(void)
     why_assert_text(dup_culprits(await_spotlight(session, 30)), "Layout · +28 µs @34-64");
 }
 
+static void test_recursion(void)
+{
+    g_autoptr(WhySession) session =
+        open_loop("34 1 Solve dur=30; 35 1 Solve dur=28; 36 1 Solve dur=26;", 30);
+    why_assert_text(dup_culprits(await_spotlight(session, 30)), "Solve · +30 µs @34-64");
+}
+
 /* Step has work of its own too, so it is not outlined as a whole. */
 static void test_wait(void)
 {
@@ -229,6 +236,7 @@ int main(int argc, char **argv)
     g_test_add_func("/spotlight/back-to-folded", test_back_to_folded);
     g_test_add_func("/spotlight/other-series", test_other_series);
     g_test_add_func("/spotlight/many-calls", test_many_calls);
+    g_test_add_func("/spotlight/recursion", test_recursion);
     g_test_add_func("/spotlight/wait", test_wait);
     g_test_add_func("/spotlight/planted", test_planted);
     return g_test_run();

@@ -61,6 +61,13 @@ struct _WhySessionView {
 };
 
 WhySessionView *why_session_view_new(WhySession *session);
+/* Calls `handler` with the view as its first argument, for as long as the view lives. */
+static inline void why_session_view_follow(WhySessionView *self, void *object, const char *signal,
+                                           GCallback handler)
+{
+    g_signal_connect_object(object, signal, handler, self, G_CONNECT_SWAPPED);
+}
+
 /* Parts of why_session_view_new(). */
 void why_session_view_set_up_pages(WhySessionView *self);
 void why_session_view_set_up_drawer(WhySessionView *self);
