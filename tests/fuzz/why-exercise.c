@@ -52,6 +52,24 @@ static void paint_scene(WhyScene *scene)
     paint(list, WIDTH, HEIGHT);
 }
 
+static void paint_cause(const WhyExplanation *explanation)
+{
+    const WhyCapture *capture = explanation->diagnosis->capture;
+    g_autoptr(WhySpotlight) spotlight = why_spotlight_new(explanation, NULL, NULL);
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    WhyPalette colors;
+    why_palette_init(&colors, (WhyStyle){0});
+    WhyScene scene = why_scene_make(capture, tracks, &colors, WIDTH, HEIGHT);
+    scene.viewport = why_viewport_fit(spotlight->path->subject.window, WHY_FIT_MARGIN);
+    scene.spotlight = spotlight;
+    scene.path = spotlight->path;
+    scene.shows_typical = spotlight->typical != NULL;
+    why_track_list_raise(tracks, (const WhyTrackId *)(void *)spotlight->tracks->data,
+                         spotlight->tracks->len);
+    why_track_list_cover(tracks, why_viewport_range(&scene.viewport));
+    paint_scene(&scene);
+}
+
 static void paint_timeline(const WhyCapture *capture, const WhyPath *path, const WhyList *found)
 {
     g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
@@ -163,6 +181,7 @@ static void explain(const WhyCapture *capture, const WhyFrameSeries *series)
                     why_explanation_duration(explanation));
     g_autofree char *text = why_explanation_dup_text(explanation);
     g_assert_true(g_utf8_validate(text, -1, NULL));
+    paint_cause(explanation);
 }
 
 static void simulate(const WhyCapture *capture, const WhyFrameSeries *series)
@@ -256,9 +275,10 @@ void why_exercise_capture(const WhyCapture *capture)
     g_autoptr(WhyPath) path = find_paths(capture);
     check_calls(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = false});
     check_calls(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = true});
-    check_calls(capture, (WhyCallQuery){middle, capture->counts.samples > 0, path, found,
-                                        WHY_CALLS_HIDE_IDLE | WHY_CALLS_OWN_CODE |
-                                            WHY_CALLS_FOLD_RECURSION});
+    check_calls(capture,
+                (WhyCallQuery){middle, capture->counts.samples > 0, path, found,
+                               WHY_CALLS_HIDE_IDLE | WHY_CALLS_OWN_CODE | WHY_CALLS_FOLD_RECURSION,
+                               true});
     if (capture->frame_series.len == 0)
         explain(capture, NULL);
     for (size_t i = 0; i < MIN(capture->frame_series.len, MAX_SERIES); i++)
