@@ -1,6 +1,7 @@
 /* Gathers the members and links of why-frame-tasks.h. */
-#include "why-task-graph-private.h"
+#include "why-frame-tasks-private.h"
 
+#include "why-depths.h"
 #include "why-sort.h"
 
 /* Who held the workers is looked up for this many of the longest-queued names. */

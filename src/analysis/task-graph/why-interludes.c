@@ -1,6 +1,6 @@
 /* Finds the interludes of why-frame-tasks.h, and links them into the path. A run is a part of the
  * path between two tasks, and a piece is what one track spends of a run in one state. */
-#include "why-task-graph-private.h"
+#include "why-frame-tasks-private.h"
 
 /* A piece is shown if it has one part in this many of the window. So is the longest of a track's
  * lesser pieces in one state, if they have that much together. */

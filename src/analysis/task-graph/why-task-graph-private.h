@@ -4,9 +4,6 @@
 #include "why-depths.h"
 #include "why-task-graph.h"
 
-/* Call it last, when all tasks are linked. */
-bool why_frame_tasks_add_interludes(WhyFrameTasks *tasks, WhyMemory *scratch);
-
 /* How much a member matters: its running time, and above all what it cost the frame. */
 double why_member_weigh(const WhyFrameTasks *tasks, uint32_t member);
 /* WHY_NONE for an interlude. */
