@@ -121,8 +121,11 @@ static char *dup_label(const WhyDiagnosis *diagnosis, const char *name, const ch
 {
     const WhyShortText figure =
         why_diagnosis_has_usual(diagnosis) ? why_time_signed(excess) : why_time_brief(excess);
-    return doing ? g_strdup_printf("%s · %s · %s", name, doing, figure.text)
-                 : g_strdup_printf("%s · %s", name, figure.text);
+    /* A label that is cut short would lose its figure. */
+    const bool has_room =
+        doing && g_utf8_strlen(name, -1) + g_utf8_strlen(doing, -1) <= WHY_SHORT_NAME_CHARS;
+    return has_room ? g_strdup_printf("%s · %s · %s", name, doing, figure.text)
+                    : g_strdup_printf("%s · %s", name, figure.text);
 }
 
 /* NULL for running. */
