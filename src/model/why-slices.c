@@ -75,6 +75,15 @@ bool why_row_overlaps(const WhyCapture *capture, const WhyRow *row, WhyRange ran
     return slice < end && capture->slices.start[slice] < range.end;
 }
 
+uint32_t why_tier_count_used(const WhyCapture *capture, const WhyTrack *track, WhyTier tier,
+                             uint32_t least, uint32_t count, WhyRange range)
+{
+    while (count > least &&
+           !why_row_overlaps(capture, &track->rows[track->tier_rows[tier] + count - 1], range))
+        count--;
+    return count;
+}
+
 WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime time)
 {
     const WhySlices *slices = &capture->slices;

@@ -75,6 +75,9 @@ WhyTime why_slice_self_time(const WhyCapture *capture, WhySliceId slice);
 WhySliceRun why_row_touching(const WhyCapture *capture, const WhyRow *row, WhyRange range);
 /* Whether a slice of the row has some of its time, or its instant, inside the range. */
 bool why_row_overlaps(const WhyCapture *capture, const WhyRow *row, WhyRange range);
+/* How many of a tier's first `count` rows are needed for a range. At least `least` are. */
+uint32_t why_tier_count_used(const WhyCapture *capture, const WhyTrack *track, WhyTier tier,
+                             uint32_t least, uint32_t count, WhyRange range);
 /* The slice of a row that is at `time`, or else the nearest. */
 WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime time);
 /* The innermost slice of a tier that lasts at `time` or begins then, or WHY_NONE. */

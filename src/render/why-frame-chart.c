@@ -66,7 +66,7 @@ static WhyChartLayout measure(const WhyFrameChart *chart, WhyDrawList *list)
     const WhyFrameSeries *series = chart->series;
     const WhyFramePlot *values = chart->plot && chart->plot->values ? chart->plot : NULL;
     const int scale = chart->scale;
-    const int bottom = chart->height - SIGN_ROW - (chart->is_bare ? 0 : WHY_CHART_LINE);
+    const int bottom = chart->height - SIGN_ROW - WHY_CHART_LINE;
     WhyChartLayout layout = {chart, list,
                              .box = {0, TOP_MARGIN * scale,
                                      MAX(chart->width - why_chart_legend_width(chart), 1) * scale,
@@ -267,16 +267,6 @@ static WhyBox place_window(const WhyChartLayout *layout)
                     layout->box.bottom + SIGN_ROW * scale};
 }
 
-static uint64_t choose_tick_step(const WhyChartLayout *layout)
-{
-    static const unsigned multiples[] = {1, 2, 5};
-    for (uint64_t power = 1;; power *= 10)
-        for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
-            if ((double)(power * multiples[i]) * layout->pitch >=
-                MIN_TICK_DISTANCE * layout->chart->scale)
-                return power * multiples[i];
-}
-
 /* A stem from the selected bar to its number on the axis. Returns the number's box. */
 static WhyBox draw_selected(const WhyChartLayout *layout, WhyBox axis)
 {
@@ -289,8 +279,6 @@ static WhyBox draw_selected(const WhyChartLayout *layout, WhyBox axis)
                    (WhyShape){.kind = WHY_SHAPE_MARKER,
                               .color = chart->palette->accent,
                               .box = {x - 4 * scale, layout->box.bottom, x + 5 * scale, axis.top}});
-    if (chart->is_bare)
-        return (WhyBox){0};
     const WhyShortText number = why_text_count(chart->selected);
     const int width = ((int)g_utf8_strlen(number.text, -1) + 1) * DIGIT_WIDTH * scale + 2 * scale;
     axis.left = MAX(MIN(x - width / 2, axis.right - width), 0);
@@ -309,9 +297,9 @@ static void draw_axis(const WhyChartLayout *layout)
     const WhyBox axis = {0, layout->box.bottom + SIGN_ROW * scale, layout->box.right,
                          chart->height * scale};
     const WhyBox taken = draw_selected(layout, axis);
-    const uint64_t step = choose_tick_step(layout);
+    const uint64_t step = why_choose_tick_step(MIN_TICK_DISTANCE * scale / layout->pitch);
     for (uint64_t tick = (chart->first + step - 1) / step * step;
-         !chart->is_bare && tick < chart->first + chart->count; tick += step) {
+         tick < chart->first + chart->count; tick += step) {
         g_autofree char *text = g_strdup_printf(_("Frame %u"), (unsigned)tick);
         const int x = x_of(layout, (uint32_t)tick);
         const int right = x + ((int)g_utf8_strlen(text, -1) * DIGIT_WIDTH + 4) * scale;

@@ -29,8 +29,6 @@ typedef struct {
     WhyNorm norm;
     /* NULL for the frames' durations. */
     const WhyFramePlot *plot;
-    /* For a small picture: without the axis and the legend. */
-    bool is_bare;
 } WhyFrameChart;
 
 void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list);

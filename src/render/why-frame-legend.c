@@ -25,8 +25,6 @@ static int column_width(const WhyFrameChart *chart)
 
 int why_chart_legend_width(const WhyFrameChart *chart)
 {
-    if (chart->is_bare)
-        return 0;
     if (!shows_layers(chart))
         return GUIDES_WIDTH + (chart->plot ? EXTRA_WIDTH : 0);
     int keys = 0;
@@ -148,8 +146,6 @@ void why_chart_draw_legend(const WhyChartLayout *layout)
     else if (!shows_layers(chart))
         draw_line(layout, shows_values ? chart->plot->median : (double)chart->series->median,
                   chart->palette->faint_text, true);
-    if (chart->is_bare)
-        return;
     if (shows_layers(chart))
         draw_layer_keys(layout);
     else if (shows_values)

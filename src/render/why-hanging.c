@@ -45,16 +45,6 @@ static WhyRange find_wide(const WhyCapture *capture, const WhyRow *row, WhyTime 
                : (WhyRange){0, 0};
 }
 
-/* How many of a tier's first `count` rows are needed for a range. */
-static uint32_t count_used(const WhyCapture *capture, const WhyTrack *track, WhyTier tier,
-                           uint32_t count, WhyRange range)
-{
-    while (count > 0 &&
-           !why_row_overlaps(capture, &track->rows[track->tier_rows[tier] + count - 1], range))
-        count--;
-    return count;
-}
-
 typedef enum { ROW_OF_SLIVERS, ROW_OF_OTHERS, ROW_OF_CALLEES, ROW_OF_CALLERS } RowKind;
 
 /* What a row's slices are to an outermost function, judged at a few times in its range. */
@@ -101,7 +91,7 @@ static void find_callees(const WhyCapture *capture, const WhyTrack *track, WhyRa
     }
     if (stretch->has_callees)
         stretch->samples =
-            count_used(capture, track, WHY_TIER_SAMPLED_STACK, stretch->samples, range);
+            why_tier_count_used(capture, track, WHY_TIER_SAMPLED_STACK, 0, stretch->samples, range);
 }
 
 WhyStretch why_stretch_from(const WhyScene *scene, WhyTrackId id, WhyTime from)
@@ -128,8 +118,8 @@ WhyStretch why_stretch_from(const WhyScene *scene, WhyTrackId id, WhyTime from)
     const bool is_found = function.end > function.start;
     const bool is_function = is_found && function.start <= from;
     stretch.range.end = is_function ? function.end : MAX(is_found ? function.start : end, from + 1);
-    stretch.callers = count_used(capture, track, WHY_TIER_STACK, stretch.callers,
-                                 is_function ? function : stretch.range);
+    stretch.callers = why_tier_count_used(capture, track, WHY_TIER_STACK, 0, stretch.callers,
+                                          is_function ? function : stretch.range);
     if (is_function)
         find_callees(capture, track, function, &stretch);
     return stretch;

@@ -12,18 +12,6 @@
 #define DIGIT_WIDTH 9
 #define MIN_VSYNC_DISTANCE 40
 
-static WhyTime choose_tick_step(const WhyLayout *layout)
-{
-    static const int multiples[] = {1, 2, 5};
-    const double shortest = layout->ns_per_pixel * MIN_TICK_DISTANCE * layout->scale;
-    WhyTime power = 1;
-    for (; power < INT64_MAX / 10; power *= 10)
-        for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
-            if ((double)(power * multiples[i]) >= shortest)
-                return power * multiples[i];
-    return power;
-}
-
 /* Loops over the ruler's ticks, from the last at or before the left edge, but not before time 0. */
 #define FOR_EACH_TICK(layout, tick)                                                                \
     for (WhyTime tick =                                                                            \
@@ -33,7 +21,8 @@ static WhyTime choose_tick_step(const WhyLayout *layout)
 
 void why_layout_choose_grid(WhyLayout *layout)
 {
-    layout->tick_step = choose_tick_step(layout);
+    layout->tick_step =
+        why_choose_tick_step(layout->ns_per_pixel * MIN_TICK_DISTANCE * layout->scale);
     const WhyCapture *capture = layout->capture;
     const WhyTimes *times = NULL;
     for (size_t i = 0; i < capture->queues.len && !(times && times->len > 0); i++)

@@ -58,22 +58,20 @@ void why_toggle_path(WhySession *session)
 
 void why_toggle_typical(WhySession *session)
 {
+    const WhySpotlight *shown = session->spotlight;
+    const bool has_typical = shown && shown->typical;
     if (why_session_shows_typical(session)) {
         why_session_want_typical(session, false);
-    } else if (session->spotlight && session->spotlight->typical) {
-        why_session_move(session,
-                         why_viewport_fit(session->spotlight->path->subject.window, WHY_FIT_MARGIN),
-                         true);
-        why_session_want_typical(session, true);
-    } else if (session->explanation && !session->found_spotlight->typical) {
+    } else if (!has_typical && session->explanation && !session->found_spotlight->typical) {
         why_session_notice(session, session->explanation->typical->subjects.len > 0
                                         ? _("This is no longer than usual")
                                         : _("There are no others to compare this with"));
     } else {
-        why_session_move(session,
-                         why_viewport_fit(session->question.subject.window, WHY_FIT_MARGIN), true);
+        const WhySubject subject = has_typical ? shown->path->subject : session->question.subject;
+        why_session_move(session, why_viewport_fit(subject.window, WHY_FIT_MARGIN), true);
         why_session_want_typical(session, true);
-        why_session_show_spotlight(session);
+        if (!has_typical)
+            why_session_show_spotlight(session);
     }
 }
 

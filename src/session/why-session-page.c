@@ -24,6 +24,6 @@ void why_session_set_page(WhySession *self, WhyPage page)
 
 void why_session_leave_findings(WhySession *self)
 {
-    if (self->page == WHY_PAGE_FINDINGS || self->page == WHY_PAGE_COMPARISON)
+    if (why_page_covers_all(self->page))
         why_session_set_page(self, WHY_PAGE_TIMELINE);
 }

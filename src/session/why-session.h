@@ -75,6 +75,12 @@ typedef enum {
     WHY_PAGE_COMPARISON
 } WhyPage;
 
+/* Whether a page hides the frame chart, the inspector and the panels too. */
+static inline bool why_page_covers_all(WhyPage page)
+{
+    return page == WHY_PAGE_FINDINGS || page == WHY_PAGE_COMPARISON;
+}
+
 /* A session starts on its findings, and any move or selection leaves them for the timeline. */
 WhyPage why_session_get_page(WhySession *self);
 bool why_session_has_page(WhySession *self, WhyPage page);

@@ -14,7 +14,7 @@ typedef struct {
     /* The other calls of this name stand out too. The key is WHY_NONE where the timeline has no
      * call to show, and an empty detail stands for all details. */
     WhyNodeName name;
-    /* Such as "Animation · Queued, +28 ms". It is translated. */
+    /* Such as "Animation · Queued · +28 ms". It is translated. */
     char *label;
 } WhyCulprit;
 

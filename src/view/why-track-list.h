@@ -13,7 +13,8 @@
  *                    110      26    > Renderer         collapsed: its tracks have no entries
  *
  * To show a cause, some tracks are raised: they come first, without headers, and with only the rows
- * that have been needed. The others are folded away until asked for. That is never stored. */
+ * that have been needed. The others are folded away until asked for. None of that is part of
+ * the stored arrangement. */
 #pragma once
 
 #include "why-path.h"

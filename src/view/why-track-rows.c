@@ -109,10 +109,9 @@ void why_track_list_cover(WhyTrackList *list, WhyRange range)
         const WhyTrack *track = &capture->tracks.at[raised->track];
         for (WhyTier tier = 0; track->row_count > 0 && tier < WHY_TIERS; tier++) {
             const WhyRow *rows = track->rows + track->tier_rows[tier];
-            uint32_t count = track->tier_rows[tier + 1] - track->tier_rows[tier];
-            while (count > raised->used[tier] &&
-                   !why_row_overlaps(capture, &rows[count - 1], range))
-                count--;
+            uint32_t count =
+                why_tier_count_used(capture, track, tier, raised->used[tier],
+                                    track->tier_rows[tier + 1] - track->tier_rows[tier], range);
             has_grown |= count > raised->used[tier];
             raised->used[tier] = count;
             while (count > MAX(raised->plain[tier], 1) && count <= MAX_PROBED_ROWS &&

@@ -12,6 +12,9 @@
 #define HEIGHT 300
 /* A summary may paint over a gap this narrow, or move an edge this far. */
 #define TOLERANCE 4
+/* What a frame chart has beside and below its bars. */
+#define LEGEND_WIDTH 140
+#define AXIS_HEIGHT 13
 
 static WhyPalette palette;
 
@@ -204,8 +207,7 @@ static void test_frame_chart_finds_the_spike(void)
     const WhyFrameChart chart = {.series = &series,
                                  .palette = &palette,
                                  .count = series.len,
-                                 .width = 1000,
-                                 .is_bare = true,
+                                 .width = 1000 + LEGEND_WIDTH,
                                  .height = 80,
                                  .scale = 1};
     g_assert_cmpuint(why_frame_chart_hit(&chart, 502), ==, 50017);
@@ -239,9 +241,14 @@ static void test_longest_frames_are_loudest(void)
                                        .status = i == 3 ? WHY_FRAME_DROPPED : WHY_FRAME_NORMAL}));
     WhyFrameSeries series;
     g_assert_true(why_frame_series_init(memory, &series, "frames", &frames));
-    const WhyFrameChart chart = {&series,        &palette,   .count = 10,   .width = 400,
-                                 .height = 60,   .scale = 1, .selected = 2, .hovered = WHY_NONE,
-                                 .is_bare = true};
+    const WhyFrameChart chart = {&series,
+                                 &palette,
+                                 .count = 10,
+                                 .width = 400 + LEGEND_WIDTH,
+                                 .height = 60 + AXIS_HEIGHT,
+                                 .scale = 1,
+                                 .selected = 2,
+                                 .hovered = WHY_NONE};
     /* Each bar is 40 wide. The selected one keeps its colour, and the dropped one is not red. */
     const int longest = top_of(&chart, 100, palette.very_late);
     const int late = top_of(&chart, 220, palette.late);

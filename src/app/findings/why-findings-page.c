@@ -1,6 +1,7 @@
 /* Fills the page of why-findings-page.h with cards, and takes its keys. */
 #include "why-findings-page.h"
 
+#include "why-canvas.h"
 #include "why-config.h"
 #include "why-finding-card.h"
 #include "why-text.h"
@@ -136,8 +137,7 @@ static void update(WhyFindingsPage *self)
     g_autofree char *inference =
         series ? why_series_dup_inference_note(why_session_get_capture(session), series) : NULL;
     gtk_label_set_text(self->headline, headline);
-    (self->shown->len > 0 ? gtk_widget_remove_css_class
-                          : gtk_widget_add_css_class)(GTK_WIDGET(self->headline), "dim-label");
+    why_set_css_class(GTK_WIDGET(self->headline), "dim-label", self->shown->len == 0);
     gtk_label_set_text(self->summary, summary);
     g_autofree char *note = g_strjoin(
         " ", _("Click a card, or press its number, to see it in the timeline."), inference, NULL);

@@ -98,7 +98,12 @@ void why_canvas_fill_tooltip(GtkTooltip *tooltip, const char *markup, int x, int
     gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - reach, y - reach, 2 * reach, 2 * reach});
 }
 
+void why_set_css_class(GtkWidget *widget, const char *css_class, bool is_set)
+{
+    (is_set ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, css_class);
+}
+
 void why_set_outdated(GtkWidget *widget, bool is_outdated)
 {
-    (is_outdated ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(widget, "outdated");
+    why_set_css_class(widget, "outdated", is_outdated);
 }

@@ -30,5 +30,6 @@ void why_canvas_add_controller(WhyCanvas *canvas, void *controller, const char *
 void why_canvas_snapshot(WhyCanvas *canvas, GtkSnapshot *snapshot);
 /* Fills a tooltip that belongs to the point (x, y) and not to the whole widget. */
 void why_canvas_fill_tooltip(GtkTooltip *tooltip, const char *markup, int x, int y);
+void why_set_css_class(GtkWidget *widget, const char *css_class, bool is_set);
 /* Dims any widget whose content is being replaced, unless that takes only a moment. */
 void why_set_outdated(GtkWidget *widget, bool is_outdated);

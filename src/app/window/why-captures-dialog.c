@@ -1,6 +1,7 @@
 /* The dialog that edits the offsets of a window's captures (see why-captures-dialog.h). */
 #include "why-captures-dialog.h"
 
+#include "why-canvas.h"
 #include "why-config.h"
 #include "why-inputs.h"
 
@@ -47,8 +48,7 @@ static void update(WhyCapturesDialog *self)
             continue;
         kept++;
         const bool valid = read_offset(row, &(WhyTime){0}, error ? NULL : &error);
-        (valid ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(GTK_WIDGET(row->offset),
-                                                                         "error");
+        why_set_css_class(GTK_WIDGET(row->offset), "error", !valid);
     }
     gtk_label_set_text(self->complaint, error ? error->message : "");
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "captures.apply", !error);

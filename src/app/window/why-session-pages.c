@@ -35,7 +35,7 @@ static void show_page(WhySessionView *self)
     const WhyPage page = why_session_get_page(self->session);
     GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
     GtkWidget *focus = root ? gtk_root_get_focus(root) : NULL;
-    const bool covers_all = page == WHY_PAGE_FINDINGS || page == WHY_PAGE_COMPARISON;
+    const bool covers_all = why_page_covers_all(page);
     /* Typing a search leads to the timeline, and a panel's rows to a page. Both keep the focus. */
     const bool keeps_focus =
         focus && !covers_all &&

@@ -2,6 +2,7 @@
 #include "why-session-view.h"
 
 #include "why-calls-panel.h"
+#include "why-canvas.h"
 #include "why-config.h"
 #include "why-inspector.h"
 #include "why-keys.h"
@@ -87,15 +88,10 @@ static void on_matches_changed(WhySessionView *self)
         gtk_widget_set_visible(self->drawer, TRUE);
 }
 
-static void set_pressed(GtkWidget *button, bool is_pressed)
-{
-    (is_pressed ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(button, "pressed");
-}
-
 static void on_view_changed(WhySessionView *self)
 {
-    set_pressed(self->path_button, why_session_get_path(self->session) != NULL);
-    set_pressed(self->typical_button, why_session_shows_typical(self->session));
+    why_set_css_class(self->path_button, "pressed", why_session_get_path(self->session) != NULL);
+    why_set_css_class(self->typical_button, "pressed", why_session_shows_typical(self->session));
 }
 
 static void show_report(WhySessionView *self, const WhyReport *report)

@@ -89,3 +89,14 @@ void why_draw_end_strip(WhyDrawList *list, size_t strip)
     if (shape && shape->kind == WHY_SHAPE_STRIP)
         shape->span_count = (uint32_t)list->spans.len - shape->first_span;
 }
+
+int64_t why_choose_tick_step(double shortest)
+{
+    static const int multiples[] = {1, 2, 5};
+    int64_t power = 1;
+    for (; power < INT64_MAX / 10; power *= 10)
+        for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
+            if ((double)(power * multiples[i]) >= shortest)
+                return power * multiples[i];
+    return power;
+}

@@ -112,6 +112,10 @@ void why_draw_title(WhyDrawList *list, WhyBox box, const char *text, const char 
                     WhyColor color, unsigned style);
 void why_draw_text(WhyDrawList *list, WhyBox box, const char *text, WhyColor color, unsigned style);
 
+/* The step between the ticks of an axis: 1, 2 or 5 times a power of ten, and at least `shortest`.
+ */
+int64_t why_choose_tick_step(double shortest);
+
 /* Adds a strip and returns its index. Every span drawn until why_draw_end_strip() belongs to the
  * strip. Other shapes may be added in between, and are painted over the strip. */
 size_t why_draw_begin_strip(WhyDrawList *list, WhyBox box);
